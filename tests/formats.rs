@@ -1,9 +1,16 @@
 //! What each release stored opens, whole. A folder of `tests/formats` holds a world, the database that a release wrote
-//! for it, and what that release showed of it. None is ever changed: a new format gets a new folder.
+//! for it, the same rows as `pg_dump` gave them from that release's tables, and what that release showed of it.
+//! None is ever changed: a new format gets a new folder.
 
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "support/postgres.rs"]
+mod server;
 mod support;
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Value, json};
 use support::Setup;
@@ -28,17 +35,39 @@ fn assert_holds(now: &Value, then: &Value) {
     }
 }
 
-#[test]
-fn the_database_of_every_release_opens_whole() {
+fn releases() -> Vec<PathBuf> {
     let releases = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats")).unwrap();
     let releases: Vec<_> = releases.map(|entry| entry.unwrap().path()).collect();
     assert!(!releases.is_empty());
-    for release in releases {
+    releases
+}
+
+#[test]
+fn the_sqlite_file_of_every_release_opens_whole() {
+    for release in releases() {
         let home = tempfile::tempdir().unwrap();
         let database = home.path().join("world.db");
         fs::write(&database, fs::read(release.join("world.db")).unwrap()).unwrap();
-        let setup = Setup::new().file("templates/hero.toml", "").database(database.to_str().unwrap());
-        let server = copy(&release.join("world"), "", setup).start();
+        opens_whole(&release, database.to_str().unwrap());
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_postgresql_database_of_every_release_opens_whole() {
+    for release in releases() {
+        let server = server::Postgres::start();
+        let dump = fs::read_to_string(release.join("postgres.sql")).unwrap();
+        postgres::Client::connect(&server.url(), postgres::NoTls).unwrap().batch_execute(&dump).unwrap();
+        opens_whole(&release, &server.url());
+    }
+}
+
+fn opens_whole(release: &Path, database: &str) {
+    let setup = Setup::new().file("templates/hero.toml", "").database(database);
+    let mut server = copy(&release.join("world"), "", setup).start();
+    // The second start finds what the first upgraded.
+    for _ in 0..2 {
         let then: Value = serde_json::from_slice(&fs::read(release.join("shown.json")).unwrap()).unwrap();
 
         let login = server.http("POST", "/auth/login", &[], &then["account"].to_string());
@@ -49,5 +78,7 @@ fn the_database_of_every_release_opens_whole() {
         for entity in entities {
             assert_holds(&server.entity(entity["id"].as_str().unwrap()), entity);
         }
+        assert!(server.stop().success());
+        server.start();
     }
 }

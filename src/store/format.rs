@@ -17,12 +17,12 @@ use super::{
 use crate::model::{Name, PropertyType};
 
 /// Goes up whenever an older server could misread what a newer one wrote.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// An id has 24 bits for it, and the last number marks the end of the one before.
 const MAX_BOOT: u32 = (1 << 24) - 2;
 
-static META: LazyLock<Shape> = LazyLock::new(|| Shape::new("dormouse_meta", 1, [("key", Text), ("value", Text)]));
+pub static META: LazyLock<Shape> = LazyLock::new(|| Shape::new("dormouse_meta", 1, [("key", Text), ("value", Text)]));
 
 pub static ITEM: LazyLock<Shape> =
     LazyLock::new(|| Shape::new("item", 3, [("owner", Text), ("place", Text), ("item", Text), ("count", Int)]));
@@ -31,6 +31,16 @@ pub static MAP_OBJECT: LazyLock<Shape> = LazyLock::new(|| {
     Shape::new("map_object", 2, [("zone", Text), ("object", Int), ("entity", Text), ("placement", Json)])
 });
 
+/// The columns that it had in format 1.
+pub static ACCOUNT: LazyLock<Shape> =
+    LazyLock::new(|| Shape::new("account", 1, [("id", Text), ("name", Text), ("name_key", Text), ("password", Text)]));
+
+/// The columns that it had in format 1.
+pub static TOKEN: LazyLock<Shape> =
+    LazyLock::new(|| Shape::new("token", 1, [("hash", Text), ("account", Text), ("serial", Int)]));
+
+pub static MIGRATION: LazyLock<Shape> = LazyLock::new(|| Shape::new("migration", 1, [("name", Text)]));
+
 /// The columns that every entity's table begins with.
 pub const ENTITY_COLUMNS: [(&str, Storage); 5] =
     [("id", Text), ("zone", Text), ("x", Int), ("y", Int), ("_inner", Json)];
@@ -38,27 +48,7 @@ pub const ENTITY_COLUMNS: [(&str, Storage); 5] =
 /// True of the rows in an entity's table that are not players' characters.
 pub const NOT_A_CHARACTER: &str = "NOT EXISTS (SELECT 1 FROM account WHERE account.id = entity.id)";
 
-pub fn create(db: &mut Db) -> Result<()> {
-    let account = Shape::new("account", 1, [("id", Text), ("name", Text), ("name_key", Text), ("password", Text)]);
-    let token = Shape::new("token", 1, [("hash", Text), ("account", Text), ("serial", Int)]);
-    let migration = Shape::new("migration", 1, [("name", Text)]);
-    let tables = [
-        (&*META, ""),
-        (&*ITEM, ""),
-        (&*MAP_OBJECT, ""),
-        (&account, ", UNIQUE (name_key)"),
-        (&token, ", UNIQUE (account, serial)"),
-        (&migration, ""),
-    ];
-    for (shape, more) in tables {
-        db.execute(&shape.create(db.dialect(), more), &[])?;
-    }
-    put(db, "format", FORMAT)?;
-    Claim::default().write(db)?;
-    Schema::default().write(db)
-}
-
-fn put(db: &mut Db, key: &str, value: impl ToString) -> Result<()> {
+pub fn put(db: &mut Db, key: &str, value: impl ToString) -> Result<()> {
     db.upsert(&META, [key.into(), value.to_string().into()])
 }
 
@@ -71,8 +61,8 @@ fn get<T: serde::de::DeserializeOwned>(db: &mut Db, key: &str) -> Result<T> {
 /// The names of the tables that are really there, each with those of its columns.
 pub type Tables = BTreeMap<String, BTreeSet<String>>;
 
-/// Refuses a database that this server must not touch. Says what tables it has, and whether a world is in it.
-pub fn inspect(db: &mut Db) -> Result<(Tables, bool)> {
+/// Refuses a database that this server must not touch. Says what tables it has, and its format: 0 if no world is in it.
+pub fn inspect(db: &mut Db) -> Result<(Tables, u32)> {
     let mut tables = Tables::new();
     db.each(db.dialect().all_columns, &[], |row| {
         tables.entry(row[0].text()?.into()).or_default().insert(row[1].text()?.into());
@@ -82,11 +72,12 @@ pub fn inspect(db: &mut Db) -> Result<(Tables, bool)> {
         let ours = |name: &str| ["item", "map_object", "account", "token", "migration"].contains(&name);
         return match tables.keys().find(|name| !db.dialect().shared || ours(name)) {
             Some(name) => Err(Error::failed(format!("it is not a Dormouse database, and has a table `{name}`"))),
-            None => Ok((tables, false)),
+            None => Ok((tables, 0)),
         };
     }
     match get(db, "format")? {
-        ..=FORMAT => Ok((tables, true)),
+        0 => Err(Error::failed("`format` in its table dormouse_meta is missing or damaged")),
+        format @ ..=FORMAT => Ok((tables, format)),
         newer => Err(Error::failed(format!(
             "it has format {newer}, from a newer Dormouse; this one reads up to format {FORMAT}, so upgrade it"
         ))),

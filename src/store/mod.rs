@@ -20,6 +20,7 @@ mod sql;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod upgrade;
 mod writer;
 
 use std::{io, sync::Arc, thread, time::Duration};

@@ -40,8 +40,8 @@ pub fn backup(url: &str, target: &Path) -> Result<(), OpenError> {
         }
         Address::File(path) => {
             match Link::new(address.clone(), Access::Read).transaction(Access::Read, format::inspect) {
-                Ok((_, true)) => copy(path, target),
-                Ok((_, false)) => Err(Error::failed("it is not a Dormouse database")),
+                Ok((_, 1..)) => copy(path, target),
+                Ok((_, 0)) => Err(Error::failed("it is not a Dormouse database")),
                 Err(error) => Err(error),
             }
         }

@@ -11,8 +11,9 @@ pub use renames::Renames;
 
 use super::{
     error::{Error, Result},
-    format::{self, Schema, Tables},
+    format::{self, FORMAT, Schema, Tables},
     sql::{Cell, Db, Shape},
+    upgrade,
 };
 use crate::{
     content::Content,
@@ -41,14 +42,16 @@ pub struct Evolution {
     pub evolved: Evolved,
     /// As it will be afterwards.
     pub schema: Schema,
-    has_world: bool,
+    /// The one that it was found in.
+    format: u32,
     operations: Vec<Operation>,
     schema_changes: bool,
 }
 
 impl Evolution {
     pub fn survey(db: &mut Db, content: &Content) -> Result<Self> {
-        let (tables, has_world) = format::inspect(db)?;
+        let (tables, format) = format::inspect(db)?;
+        let has_world = format > 0;
         let saved = if has_world { Schema::read(db, &tables)? } else { Schema::default() };
         let mut survey = Survey {
             db,
@@ -62,6 +65,11 @@ impl Evolution {
             operations: Vec::new(),
             problems: Vec::new(),
         };
+        if has_world && format < FORMAT {
+            survey.step(format!(
+                "Upgrade the database from format {format} to {FORMAT}, which older servers cannot open."
+            ));
+        }
         survey.choose_migrations(has_world)?;
         survey.gather_renames()?;
         survey.carry_items()?;
@@ -79,7 +87,7 @@ impl Evolution {
             items: definitions.items.keys().cloned().collect(),
             zones: definitions.zones.keys().cloned().collect(),
         };
-        Ok(Self { evolved, schema_changes: schema != saved, schema, has_world, operations })
+        Ok(Self { evolved, schema_changes: schema != saved, schema, format, operations })
     }
 
     pub fn changes_anything(&self) -> bool {
@@ -88,9 +96,7 @@ impl Evolution {
 
     /// Must run in the transaction of the survey.
     pub fn apply(&mut self, db: &mut Db) -> Result<()> {
-        if !self.has_world {
-            format::create(db)?;
-        }
+        upgrade::run(db, self.format)?;
         if self.schema_changes {
             self.schema.write(db)?;
         }
@@ -107,7 +113,7 @@ struct Survey<'a> {
     content: &'a Content,
     definitions: &'a Definitions,
     saved: &'a Schema,
-    /// As they will be after the operations so far.
+    /// As they will be after the operations so far. Those that an upgrade will add are not among them.
     tables: Tables,
     /// The migrations that have not run, in order.
     pending: Vec<&'a Migration>,

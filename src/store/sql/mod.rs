@@ -159,6 +159,13 @@ impl Shape {
         let (columns, key) = (columns.join(", "), self.columns[..self.keys].join(", "));
         format!("CREATE TABLE {} ({columns}, PRIMARY KEY ({key}){more}){}", self.table, dialect.table_options)
     }
+
+    /// `columns` are separated by commas. The index is named after the table and the first of them.
+    pub fn index(&self, columns: &str) -> String {
+        let first = columns.split([',', ' ']).next().unwrap_or_default();
+        let name = format!("{}_by_{first}", self.table).replace('"', "");
+        format!("CREATE INDEX {} ON {} ({columns})", quote(&name), self.table)
+    }
 }
 
 pub fn quote(name: &str) -> String {
@@ -208,13 +215,13 @@ impl Db {
         let statement = |dialect: &Dialect| {
             let (keys, rest) = shape.columns.split_at(shape.keys);
             let updates: Vec<_> = rest.iter().map(|name| format!("{name} = excluded.{name}")).collect();
+            let action = if rest.is_empty() { "NOTHING".into() } else { format!("UPDATE SET {}", updates.join(", ")) };
             format!(
-                "INSERT INTO {} ({}) {} ON CONFLICT ({}) DO UPDATE SET {}",
+                "INSERT INTO {} ({}) {} ON CONFLICT ({}) DO {action}",
                 shape.table,
                 shape.columns.join(", "),
                 (dialect.rows)(&shape.types),
                 keys.join(", "),
-                updates.join(", ")
             )
         };
         self.for_rows(statement, &shape.types, cells)

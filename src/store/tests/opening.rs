@@ -30,9 +30,9 @@ async fn a_second_server_is_refused(site: Site) {
 
 async fn a_newer_format_is_refused_untouched(site: Site) {
     site.open(&world("")).close().await.unwrap();
-    site.sql("UPDATE dormouse_meta SET value = '2' WHERE key = 'format'");
+    site.sql("UPDATE dormouse_meta SET value = '99' WHERE key = 'format'");
     let (meta, bytes) = (site.sql("SELECT * FROM dormouse_meta ORDER BY key"), files(&site));
-    assert_says(site.refusal(&world(SIGN)), &["format 2", "newer"]);
+    assert_says(site.refusal(&world(SIGN)), &["format 99", "newer"]);
     assert!(files(&site) == bytes);
     assert_eq!(site.sql("SELECT * FROM dormouse_meta ORDER BY key"), meta);
 }
