@@ -22,7 +22,7 @@ mod store;
 mod terrain;
 mod world;
 
-pub use behaviors::health::{Heal, Hurt};
+pub use behaviors::events::{Heal, Hurt};
 pub use cli::run;
 pub use kernel::{
     Answered, Asker, BadSetting, Behavior, Catalog, Cx, Event, Lost, Machine, Moved, Next, Of, Offer, Reply, Request,

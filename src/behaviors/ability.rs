@@ -6,10 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     checks,
-    health::{Died, Hurt},
-    movement::{Interrupted, Move},
-    player::Engage,
-    skills::GrantXp,
+    events::{Attack, Bounty, Died, Engage, Fighting, GrantXp, Hurt, Interrupted},
+    movement::Move,
 };
 use crate::{
     kernel::{BadSetting, Behavior, Cx, Event, Lost, MAX_WATCH_RANGE, Moved, Of, Stop, Watch},
@@ -32,16 +30,6 @@ impl Default for Settings {
         Self { damage: 1, range: 1, cooldown_ms: 1000, skill: None, weapons: BTreeMap::new() }
     }
 }
-
-/// The sender has accepted this entity's `attack`.
-pub struct Attack;
-
-/// Experience from a kill, for the skill that the killer fights with.
-#[derive(Serialize, Deserialize)]
-pub struct Bounty(pub u64);
-
-/// The entity has begun, or has stopped, attacking again and again.
-pub struct Fighting(pub bool);
 
 #[derive(Default)]
 pub struct Ability {

@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::checks;
+use super::{
+    checks,
+    events::{Appeared, Disappeared},
+};
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Leaving, Lost, MAX_WATCH_RANGE, Of, Seen, Sighted, Start, Stop, Watch},
+    kernel::{BadSetting, Behavior, Cx, Event, Leaving, Lost, MAX_WATCH_RANGE, Of, Sighted, Start, Stop, Watch},
     model::{Definitions, Id, Name, Refusal},
 };
 
@@ -22,11 +25,6 @@ impl Default for Settings {
         Self { range: 2, of: Vec::new() }
     }
 }
-
-pub struct Appeared(pub Seen);
-
-/// Holds how the entity looked at the last, since it may be gone.
-pub struct Disappeared(pub Seen);
 
 #[derive(Default)]
 pub struct Aware(BTreeSet<Id>);

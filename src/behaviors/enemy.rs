@@ -5,10 +5,10 @@ use std::mem::take;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ability::{Ability, Bounty},
-    aware::{Appeared, Aware},
+    ability::Ability,
+    aware::Aware,
     checks,
-    health::{Died, HealthLost, Respawned},
+    events::{Appeared, Bounty, Died, HealthLost, Respawned},
     movement::{Move, steps_of},
     pickup::leave_on_ground,
 };

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    ability::{Ability, Attack},
+    ability::Ability,
     checks,
-    resource::Resource,
+    events::{Attack, Died, Exhausted, Heal, HealthLost, Hurt, Killed, Respawned},
 };
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Request, Seen, Shown, Start, State, Stop, Verdict},
+    kernel::{BadSetting, Behavior, Cx, Event, Request, Shown, Start, Stop, Verdict},
     model::{Definitions, Id, MAX_COUNT, MAX_DURATION, Millis, Name, Refusal, ServerMessage},
 };
 
@@ -27,33 +27,6 @@ impl Default for Settings {
     fn default() -> Self {
         Self { max: 10, respawn_ms: None, attackable: false, invulnerable: false, regen_ms: None }
     }
-}
-
-/// Asks an entity with `health` to lose this much, at the sender's hand.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Hurt(pub u64);
-
-/// Asks a living entity with `health` to regain this much.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Heal(pub u64);
-
-pub struct HealthLost {
-    pub amount: u64,
-    pub by: Option<Id>,
-}
-
-pub struct Died {
-    pub by: Option<Id>,
-}
-
-/// A resource has no health left. It does not die.
-pub struct Exhausted;
-
-pub struct Respawned;
-
-/// Sent to the killer.
-pub struct Killed {
-    pub victim: Seen,
 }
 
 /// Less than full health.
@@ -91,7 +64,7 @@ impl Health {
         self.set(current, cx);
         cx.tell(ServerMessage::HealthLoss { id: cx.id(), amount, current, by });
         cx.raise(HealthLost { amount, by });
-        if current == 0 && cx.behaviors().any(|name| &**name == Resource::NAME) {
+        if current == 0 && cx.behaviors().any(|name| &**name == "resource") {
             cx.raise(Exhausted);
         } else if current == 0 {
             self.die(by, cx);

@@ -3,11 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{checks, health::Died, movement::Interrupted, pickup::leave_on_ground};
+use super::{
+    checks,
+    events::{Died, Interrupted},
+    handover::Handover,
+    pickup::leave_on_ground,
+};
 use crate::{
     kernel::{
-        Answered, Asker, BadSetting, Behavior, Cx, Event, GoodsChanged, Offer, Reply, Request, Settled, Shown, Start,
-        Stop, Ticket, Verdict,
+        Answered, Asker, BadSetting, Behavior, Cx, Event, GoodsChanged, Offer, Reply, Request, Shown, Start, Stop,
+        Ticket, Verdict,
     },
     model::{BAG, Definitions, EQUIPPED, Goods, Id, Map, Name, Refusal, Value},
 };
@@ -38,32 +43,6 @@ impl Settings {
 
     fn lets_take(&self) -> bool {
         self.shared || self.per_player
-    }
-}
-
-/// An offer that a request waits on. The request is accepted once the goods have moved and that is durable.
-pub struct Handover {
-    ticket: Ticket,
-    reply: Option<Reply>,
-}
-
-impl Handover {
-    pub fn begin<S>(to: Id, offer: Offer, cx: &mut Cx<S>) -> Result<Self, Refusal> {
-        Ok(Self { ticket: cx.offer(to, offer)?, reply: cx.defer() })
-    }
-
-    pub fn is_settled_by(&self, event: &Event) -> bool {
-        event.get::<Settled>().is_some_and(|settled| settled.ticket == self.ticket)
-    }
-
-    /// Answers the request, and gives whether the goods moved.
-    pub fn finish<S>(self, event: &Event, cx: &mut Cx<S>) -> bool {
-        let Some(Settled { outcome, .. }) = event.get() else { return false };
-        if outcome.is_ok() {
-            cx.make_durable();
-        }
-        self.reply.into_iter().for_each(|reply| cx.answer(reply, outcome.clone()));
-        outcome.is_ok()
     }
 }
 

@@ -4,6 +4,8 @@ pub mod ability;
 pub mod aware;
 mod checks;
 pub mod enemy;
+pub mod events;
+mod handover;
 pub mod health;
 pub mod interaction;
 pub mod inventories;
@@ -38,14 +40,14 @@ pub fn catalog() -> Catalog {
         .with::<solid::Solid>()
         .with::<Machine<station::Station>>()
         .with::<variant::Variant>()
-        .with_event::<ability::Bounty>("bounty")
-        .with_event::<health::Heal>("heal")
-        .with_event::<health::Hurt>("hurt")
-        .with_event::<movement::WalkEnded>("walk_ended")
-        .with_event::<player::Tell>("tell")
-        .with_event::<skills::GrantXp>("grant_xp")
-        .with_sighting("disappeared", |aware::Disappeared(seen)| seen, aware::Disappeared)
-        .with_sighting("killed", |health::Killed { victim }| victim, |victim| health::Killed { victim })
+        .with_event::<events::Bounty>("bounty")
+        .with_event::<events::Heal>("heal")
+        .with_event::<events::Hurt>("hurt")
+        .with_event::<events::WalkEnded>("walk_ended")
+        .with_event::<events::Tell>("tell")
+        .with_event::<events::GrantXp>("grant_xp")
+        .with_sighting("disappeared", |events::Disappeared(seen)| seen, events::Disappeared)
+        .with_sighting("killed", |events::Killed { victim }| victim, |victim| events::Killed { victim })
 }
 
 /// The native behaviors.

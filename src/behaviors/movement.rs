@@ -4,7 +4,10 @@ use std::f64::consts::SQRT_2;
 
 use serde::{Deserialize, Serialize};
 
-use super::{checks, health::Died};
+use super::{
+    checks,
+    events::{Died, Interrupted, WalkEnded},
+};
 use crate::{
     kernel::{BadSetting, Behavior, Cx, Event, Moved, Request, Shown, Stop, Ticket, Verdict},
     model::{Definitions, Map, Millis, Refusal, Tile},
@@ -30,16 +33,6 @@ impl Default for Settings {
     fn default() -> Self {
         Self { step_ms: 300 }
     }
-}
-
-/// The entity's player has asked for something that ends whatever it was doing.
-pub struct Interrupted;
-
-/// A walk that was given a ticket is over.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct WalkEnded {
-    pub ticket: Ticket,
-    pub arrived: bool,
 }
 
 #[derive(Default)]

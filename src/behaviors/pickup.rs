@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{checks, inventories::Handover};
+use super::{checks, handover::Handover};
 use crate::{
     kernel::{BadSetting, Behavior, Cx, Event, Offer, Request, Shown, Start, Verdict},
     model::{BAG, Definitions, GROUND_ITEM, Goods, MAX_COUNT, Millis, Name, Refusal},

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{checks, inventories::Handover};
+use super::{checks, handover::Handover};
 use crate::{
     kernel::{BadSetting, Cx, Event, Next, Offer, Request, State, Verdict},
     model::{Definitions, Goods, Millis, Name, Refusal},

@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ability::Fighting,
     checks,
-    health::{Died, Respawned},
-    movement::{Interrupted, Move},
+    events::{Died, Engage, Fighting, Interrupted, Quit, Release, Respawned, Tell},
+    movement::Move,
 };
 use crate::{
-    kernel::{Asker, Cx, Event, Moved, Next, Request, State, Verdict},
-    model::{Id, Map, Millis, Name, Refusal, ServerMessage, Tile},
+    kernel::{Cx, Event, Moved, Next, Request, State, Verdict},
+    model::{Id, Map, Millis, Name, Refusal, ServerMessage},
 };
 
 const MAX_CHAT_CHARACTERS: usize = 280;
@@ -24,31 +23,6 @@ pub struct Settings {
     /// Given when the character is made.
     name: String,
 }
-
-/// The sender, such as a tree, has accepted this player's work.
-pub struct Engage {
-    work: Name,
-    /// Where the player stood when they asked.
-    from: Tile,
-    at: Tile,
-}
-
-impl Engage {
-    /// Sets the asker to work at this entity, which hears [`Quit`] if they stop.
-    pub fn send<S>(asker: &Asker, work: &str, cx: &mut Cx<S>) {
-        cx.send(asker.id(), Self { work: work.into(), from: asker.tile(), at: cx.tile() });
-    }
-}
-
-/// The sender has no more work for this player.
-pub struct Release;
-
-/// The sender, a player, has stopped working here.
-pub struct Quit;
-
-/// Words for this player alone.
-#[derive(Serialize, Deserialize)]
-pub struct Tell(pub String);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Player {

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     checks,
-    health::{Exhausted, Health},
-    player::{Engage, Quit, Release},
-    skills::{GrantXp, level_of},
+    events::{Engage, Exhausted, GrantXp, Quit, Release},
+    health::Health,
+    skills::level_of,
 };
 use crate::{
     kernel::{Asker, BadSetting, Cx, Event, Next, Offer, Request, Settled, State, Ticket, Verdict},

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::checks;
+use super::{checks, events::GrantXp};
 use crate::{
     kernel::{Asker, BadSetting, Behavior, Cx, Event, Shown},
     model::{Definitions, MAX_COUNT, Name, Refusal},
@@ -16,13 +15,6 @@ const MAX_SKILLS: usize = 256;
 
 /// The level that each skill begins at.
 pub type Settings = BTreeMap<Name, u64>;
-
-/// Asks an entity with `skills` to gain experience. A skill that it lacks begins at level 1.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GrantXp {
-    pub skill: Name,
-    pub xp: u64,
-}
 
 /// All the experience in each skill that has gained any.
 pub struct Skills(BTreeMap<Name, u64>);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     checks,
-    player::{Engage, Quit, Release},
+    events::{Engage, Quit, Release},
 };
 use crate::{
     kernel::{Asker, BadSetting, Cx, Event, Next, Offer, Request, State, Verdict},

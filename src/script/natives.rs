@@ -9,11 +9,8 @@ use super::{
 };
 use crate::{
     behaviors::{
-        aware::{Appeared, Disappeared},
-        health::{Died, Heal, HealthLost, Hurt, Killed, Respawned},
-        movement::{Move, WalkEnded},
-        player::Tell,
-        skills::GrantXp,
+        events::{Appeared, Died, Disappeared, GrantXp, Heal, HealthLost, Hurt, Killed, Respawned, Tell, WalkEnded},
+        movement::Move,
     },
     kernel::{Event, Moved, Seen, Teleport, Ticket},
     model::{Id, Tile},
