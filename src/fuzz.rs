@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::{
     content::{self, Content},
-    kernel::Catalog,
+    entity::Catalog,
     model::{ClientMessage, Folder, Id, Problem, ServerMessage},
     net::{
         binary::{Decoded, Decoder, Encoder},

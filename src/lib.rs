@@ -9,25 +9,29 @@
 mod behaviors;
 mod cli;
 mod content;
+mod entity;
 #[cfg(all(test, not(fuzzing)))]
 mod fuzz;
 #[cfg(fuzzing)]
 pub mod fuzz;
-mod kernel;
+mod items;
 mod model;
 mod net;
 mod script;
 mod sim;
+mod space;
 mod store;
 mod terrain;
 mod world;
+mod zone;
 
 pub use behaviors::events::{Heal, Hurt};
 pub use cli::run;
-pub use kernel::{
-    Answered, Asker, BadSetting, Behavior, Catalog, Cx, Event, Lost, Machine, Moved, Next, Of, Offer, Reply, Request,
-    Seen, Settled, Shifted, Shown, Sighted, Start, State, Stop, Ticket, Verdict, Watch,
+pub use entity::{
+    Answered, Asker, BadSetting, Behavior, Catalog, Cx, Machine, Moved, Next, Offer, Reply, Request, Settled, Shown,
+    Start, State, Stop, Verdict,
 };
-pub use model::{Definitions, Goods, Id, Map, Millis, Name, Refusal, Tile, Value};
+pub use model::{Definitions, Event, Goods, Id, Map, Millis, Name, Refusal, Ticket, Tile, Value};
 pub use script::Metered;
 pub use sim::{Picture, Sim};
+pub use space::{Lost, Of, Seen, Shifted, Sighted, Watch};

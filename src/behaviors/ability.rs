@@ -10,8 +10,9 @@ use super::{
     movement::Move,
 };
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Lost, MAX_WATCH_RANGE, Moved, Of, Stop, Watch},
-    model::{Definitions, EQUIPPED, Id, MAX_COUNT, Millis, Name, Refusal},
+    entity::{BadSetting, Behavior, Cx, Moved, Stop},
+    model::{Definitions, EQUIPPED, Event, Id, MAX_COUNT, Millis, Name, Refusal},
+    space::{Lost, MAX_WATCH_RANGE, Of, Watch},
 };
 
 #[derive(Serialize, Deserialize)]

@@ -9,8 +9,9 @@ use super::{
     events::{Appeared, Disappeared},
 };
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Leaving, Lost, MAX_WATCH_RANGE, Of, Sighted, Start, Stop, Watch},
-    model::{Definitions, Id, Name, Refusal},
+    entity::{BadSetting, Behavior, Cx, Leaving, Start, Stop},
+    model::{Definitions, Event, Id, Name, Refusal},
+    space::{Lost, MAX_WATCH_RANGE, Of, Sighted, Watch},
 };
 
 #[derive(Serialize, Deserialize)]

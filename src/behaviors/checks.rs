@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    kernel::{Asker, BadSetting, Cx},
+    entity::{Asker, BadSetting, Cx},
     model::{Definitions, Goods, MAX_COUNT, MAX_DURATION, Millis, Name, Refusal},
 };
 

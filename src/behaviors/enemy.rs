@@ -13,8 +13,9 @@ use super::{
     pickup::leave_on_ground,
 };
 use crate::{
-    kernel::{BadSetting, Cx, Event, Lost, MAX_WATCH_RANGE, Next, Observed, Of, Shifted, State, Watch},
-    model::{Area, Definitions, Goods, Id, Millis, Tile},
+    entity::{BadSetting, Cx, Next, State},
+    model::{Area, Definitions, Event, Goods, Id, Millis, Tile},
+    space::{Lost, MAX_WATCH_RANGE, Observed, Of, Shifted, Watch},
     terrain::Goal,
 };
 

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    kernel::{Asker, Cx, Seen, Ticket},
-    model::{Id, Name, Tile},
+    entity::{Asker, Cx},
+    model::{Id, Name, Ticket, Tile},
+    space::Seen,
 };
 
 // Noticing.

@@ -1,8 +1,8 @@
 //! A request that is answered when goods have moved.
 
 use crate::{
-    kernel::{Cx, Event, Offer, Reply, Settled, Ticket},
-    model::{Id, Refusal},
+    entity::{Cx, Offer, Reply, Settled},
+    model::{Event, Id, Refusal, Ticket},
 };
 
 /// An offer that a request waits on. The request is accepted once the goods have moved and that is durable.

@@ -9,8 +9,8 @@ use super::{
     events::{Attack, Died, Exhausted, Heal, HealthLost, Hurt, Killed, Respawned},
 };
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Request, Shown, Start, Stop, Verdict},
-    model::{Definitions, Id, MAX_COUNT, MAX_DURATION, Millis, Name, Refusal, ServerMessage},
+    entity::{BadSetting, Behavior, Cx, Request, Shown, Start, Stop, Verdict},
+    model::{Definitions, Event, Id, MAX_COUNT, MAX_DURATION, Millis, Name, Refusal, ServerMessage},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +62,7 @@ impl Health {
         }
         let current = before - amount;
         self.set(current, cx);
-        cx.tell(ServerMessage::HealthLoss { id: cx.id(), amount, current, by });
+        cx.tell_change("current", current, ServerMessage::HealthLoss { id: cx.id(), amount, current, by });
         cx.raise(HealthLost { amount, by });
         if current == 0 && cx.behaviors().any(|name| &**name == "resource") {
             cx.raise(Exhausted);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    kernel::{Behavior, Cx, Shown},
+    entity::{Behavior, Cx, Shown},
     model::Refusal,
 };
 

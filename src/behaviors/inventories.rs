@@ -10,11 +10,10 @@ use super::{
     pickup::leave_on_ground,
 };
 use crate::{
-    kernel::{
-        Answered, Asker, BadSetting, Behavior, Cx, Event, GoodsChanged, Offer, Reply, Request, Shown, Start, Stop,
-        Ticket, Verdict,
+    entity::{
+        Answered, Asker, BadSetting, Behavior, Cx, GoodsChanged, Offer, Reply, Request, Shown, Start, Stop, Verdict,
     },
-    model::{BAG, Definitions, EQUIPPED, Goods, Id, Map, Name, Refusal, Value},
+    model::{BAG, Definitions, EQUIPPED, Event, Goods, Id, Map, Name, Refusal, Ticket, Value},
 };
 
 const MAX_SLOTS: u64 = 10_000;

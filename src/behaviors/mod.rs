@@ -20,7 +20,7 @@ pub mod solid;
 pub mod station;
 pub mod variant;
 
-use crate::kernel::{Catalog, Machine};
+use crate::entity::{Catalog, Machine};
 
 pub fn catalog() -> Catalog {
     Catalog::empty()

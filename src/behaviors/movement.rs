@@ -9,8 +9,8 @@ use super::{
     events::{Died, Interrupted, WalkEnded},
 };
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Moved, Request, Shown, Stop, Ticket, Verdict},
-    model::{Definitions, Map, Millis, Refusal, Tile},
+    entity::{BadSetting, Behavior, Cx, Moved, Request, Shown, Stop, Verdict},
+    model::{Definitions, Event, Millis, Refusal, Ticket, Tile},
     terrain::{Goal, NoPath},
 };
 
@@ -178,9 +178,8 @@ impl Behavior for Move {
         }
     }
 
-    /// The kernel fills in `facing`, which changes with each step.
     fn view(&self, _: &Cx<Settings>) -> Shown {
-        Shown::Public(Map::new().into())
+        Shown::Facing
     }
 
     fn waiting(&self, _: &Settings) -> Vec<(String, Option<Millis>)> {

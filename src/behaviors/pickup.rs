@@ -5,8 +5,8 @@ use serde_json::json;
 
 use super::{checks, handover::Handover};
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Offer, Request, Shown, Start, Verdict},
-    model::{BAG, Definitions, GROUND_ITEM, Goods, MAX_COUNT, Millis, Name, Refusal},
+    entity::{BadSetting, Behavior, Cx, Offer, Request, Shown, Start, Verdict},
+    model::{BAG, Definitions, Event, GROUND_ITEM, Goods, MAX_COUNT, Millis, Name, Refusal},
 };
 
 /// How long a dropped item lies, unless `expire_ms` says otherwise.

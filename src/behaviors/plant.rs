@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{checks, handover::Handover};
 use crate::{
-    kernel::{BadSetting, Cx, Event, Next, Offer, Request, State, Verdict},
-    model::{Definitions, Goods, Millis, Name, Refusal},
+    entity::{BadSetting, Cx, Next, Offer, Request, State, Verdict},
+    model::{Definitions, Event, Goods, Millis, Name, Refusal},
 };
 
 #[derive(Serialize, Deserialize)]

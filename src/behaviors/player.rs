@@ -8,8 +8,8 @@ use super::{
     movement::Move,
 };
 use crate::{
-    kernel::{Cx, Event, Moved, Next, Request, State, Verdict},
-    model::{Id, Map, Millis, Name, Refusal, ServerMessage},
+    entity::{Cx, Moved, Next, Request, State, Verdict},
+    model::{Event, Id, Map, Millis, Name, Refusal, ServerMessage},
 };
 
 const MAX_CHAT_CHARACTERS: usize = 280;

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    kernel::{BadSetting, Behavior, Cx, Event, Of, Sighted, Start, Teleport, Watch},
-    model::{Definitions, Name, Refusal, Tile},
+    entity::{BadSetting, Behavior, Cx, Start, Teleport},
+    model::{Definitions, Event, Name, Refusal, Tile},
+    space::{Of, Sighted, Watch},
 };
 
 /// A portal with no `x` and `y` leads nowhere, so that a template can leave them to its instances.

@@ -9,8 +9,8 @@ use super::{
     skills::level_of,
 };
 use crate::{
-    kernel::{Asker, BadSetting, Cx, Event, Next, Offer, Request, Settled, State, Ticket, Verdict},
-    model::{Definitions, Goods, Id, Millis, Name, Refusal, suggest},
+    entity::{Asker, BadSetting, Cx, Next, Offer, Request, Settled, State, Verdict},
+    model::{Definitions, Event, Goods, Id, Millis, Name, Refusal, Ticket, suggest},
 };
 
 #[derive(Serialize, Deserialize)]

@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::{checks, events::GrantXp};
 use crate::{
-    kernel::{Asker, BadSetting, Behavior, Cx, Event, Shown},
-    model::{Definitions, MAX_COUNT, Name, Refusal},
+    entity::{Asker, BadSetting, Behavior, Cx, Shown},
+    model::{Definitions, Event, MAX_COUNT, Name, Refusal},
 };
 
 const MAX_LEVEL: u64 = 10_000;

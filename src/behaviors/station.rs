@@ -7,8 +7,8 @@ use super::{
     events::{Engage, Quit, Release},
 };
 use crate::{
-    kernel::{Asker, BadSetting, Cx, Event, Next, Offer, Request, State, Verdict},
-    model::{Definitions, Id, Millis, Name, Refusal},
+    entity::{Asker, BadSetting, Cx, Next, Offer, Request, State, Verdict},
+    model::{Definitions, Event, Id, Millis, Name, Refusal},
 };
 
 #[derive(Default, Serialize, Deserialize)]

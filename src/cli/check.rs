@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     content::{self, ZoneFacts},
-    kernel::Catalog,
+    entity::Catalog,
     model::{Folder, Name, Problem},
     sim, terrain,
 };

@@ -23,7 +23,7 @@ use clap::{
 };
 
 use self::output::Outcome;
-use crate::kernel::Catalog;
+use crate::entity::Catalog;
 
 const STYLES: Styles = Styles::styled()
     .header(AnsiColor::BrightGreen.on_default().bold())

@@ -5,7 +5,7 @@ use super::{
     settings::{ConfigFlag, DatabaseFlag, Flags, Settings},
     world_folder,
 };
-use crate::{kernel::Catalog, store};
+use crate::{entity::Catalog, store};
 
 /// Show what starting a world would do to its saved data, and change nothing
 #[derive(clap::Args)]

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     content::Content,
-    kernel::Catalog,
+    entity::Catalog,
     model::Folder,
     net,
     store::Store,

@@ -7,7 +7,7 @@ use super::{
     world_folder,
 };
 use crate::{
-    kernel::Catalog,
+    entity::Catalog,
     sim::{self, Finished},
 };
 

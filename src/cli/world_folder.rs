@@ -5,7 +5,7 @@ use std::{io::ErrorKind, path::Path};
 use super::output::{Failure, Outcome, count, show_warnings, spinner};
 use crate::{
     content::{self, Content, MANIFEST},
-    kernel::Catalog,
+    entity::Catalog,
     model::{Folder, Problem, locate},
 };
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::source::Hash;
 use crate::{
-    kernel::Rules,
+    entity::Rules,
     model::{Audience, ClientContent, Map, Property, Template, Value},
 };
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::document::parse_value;
 use crate::{
-    kernel::Rules,
+    entity::Rules,
     model::{Id, MAX_VALUE_DEPTH, Map, Name, Property, PropertyType, Tile, Value},
 };
 

@@ -33,7 +33,7 @@ pub use zones::{ZoneContent, ZoneFacts};
 
 use self::{assets::Assets, manifest::Manifest, placements::Placer, source::Source, templates::Templates};
 use crate::{
-    kernel::{Catalog, Rules},
+    entity::{Catalog, Rules},
     model::{Audience, ClientContent, Definitions, Folder, Name, Problem},
     script::Migration,
     terrain::TiledMap,

@@ -10,7 +10,7 @@ use super::{
     templates::Templates,
 };
 use crate::{
-    kernel::Rules,
+    entity::Rules,
     model::{Map, Name, Placement, Problem, PropertyType, suggest},
     terrain::{MapObject, ObjectValue, Terrain},
 };

@@ -8,7 +8,7 @@ use super::{
     source::{Source, stem},
 };
 use crate::{
-    kernel::Catalog,
+    entity::Catalog,
     model::{Map, Name},
     script::{self, Migration},
 };

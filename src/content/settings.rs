@@ -7,7 +7,7 @@ use super::{
     templates::Templates,
 };
 use crate::{
-    kernel::{Catalog, Rules, TemplateFault},
+    entity::{Catalog, Rules, TemplateFault},
     model::Definitions,
 };
 

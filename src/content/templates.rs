@@ -10,7 +10,7 @@ use super::{
     properties,
 };
 use crate::{
-    kernel::Catalog,
+    entity::Catalog,
     model::{GROUND_ITEM, Map, Name, Property, PropertyType, Template, Value},
 };
 

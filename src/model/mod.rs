@@ -2,6 +2,7 @@
 
 mod admin;
 mod definitions;
+mod event;
 mod folder;
 mod goods;
 mod id;
@@ -14,6 +15,7 @@ mod wire;
 
 pub use admin::*;
 pub use definitions::*;
+pub use event::*;
 pub use folder::*;
 pub use goods::*;
 pub use id::*;

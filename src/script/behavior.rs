@@ -14,8 +14,8 @@ use super::{
     task::{self, Cx, Known, Sleeper, Wait, fail},
 };
 use crate::{
-    kernel::{Answered, Behavior, ChildGone, Event, Request, Settled, Start, Stop, Ticket, Verdict},
-    model::{Id, Map, Millis, Name, Problem, Refusal, Value},
+    entity::{Answered, Behavior, ChildGone, Request, Settled, Start, Stop, Verdict},
+    model::{Event, Id, Map, Millis, Name, Problem, Refusal, Ticket, Value},
 };
 
 #[derive(Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     behaviors::skills::level_of,
-    kernel::Offer,
+    entity::Offer,
     model::{Definitions, Goods, Id, Item, Map, Millis, Refusal, Value, check_size},
 };
 

@@ -9,7 +9,7 @@ use super::{
     python::{Dialect, Function, Module},
 };
 use crate::{
-    kernel::{BadSetting, Kind, Prepared},
+    entity::{BadSetting, Kind, Prepared},
     model::{Definitions, Map, Name, Problem, suggest},
 };
 

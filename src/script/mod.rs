@@ -19,6 +19,6 @@ pub use python::Metered;
 pub const STUB: &str = include_str!("dormouse.pyi");
 
 /// Lets what scripts send cross the nodes of a cluster.
-pub fn with_events(catalog: crate::kernel::Catalog) -> crate::kernel::Catalog {
+pub fn with_events(catalog: crate::entity::Catalog) -> crate::entity::Catalog {
     catalog.with_event::<message::Message>("script_message").with_event::<behavior::Exchanged>("exchanged")
 }

@@ -12,8 +12,9 @@ use crate::{
         events::{Appeared, Died, Disappeared, GrantXp, Heal, HealthLost, Hurt, Killed, Respawned, Tell, WalkEnded},
         movement::Move,
     },
-    kernel::{Event, Moved, Seen, Teleport, Ticket},
-    model::{Id, Tile},
+    entity::{Moved, Teleport},
+    model::{Event, Id, Ticket, Tile},
+    space::Seen,
 };
 
 pub fn hear(script: &mut Scripted, event: &Event, cx: &mut Cx) {

@@ -8,8 +8,9 @@ use super::{
     task::{Cx, Known, Wait},
 };
 use crate::{
-    kernel::{Asker, Seen},
+    entity::Asker,
     model::{Id, Name, Property, PropertyType, Tile, Value, describe, suggest},
+    space::Seen,
 };
 
 const METHODS: [&str; 10] =

@@ -12,14 +12,15 @@ use super::{
     scene::{Power, Scene},
 };
 use crate::{
-    kernel::{self, Asker, Reply, Seen, Ticket},
-    model::{Id, Millis, Problem, Refusal},
+    entity::{self, Asker, Reply},
+    model::{Id, Millis, Problem, Refusal, Ticket},
+    space::Seen,
 };
 
 /// The longest word that a script may refuse with.
 pub const MAX_WORD_BYTES: usize = 200;
 
-pub type Cx<'a, 'e> = kernel::Cx<'a, 'e, Arc<Script>>;
+pub type Cx<'a, 'e> = entity::Cx<'a, 'e, Arc<Script>>;
 
 /// The arguments after `self`: by position, and by name.
 pub type Given = (Vec<Data>, Vec<(String, Data)>);

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::Sim;
 use crate::{
     content::{self, Content},
-    kernel::Catalog,
+    entity::Catalog,
     model::{Folder, Id, ListQuery, Listed, Problem, Refusal, Value},
 };
 

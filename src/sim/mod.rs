@@ -17,7 +17,7 @@ pub use python::{Finished, check_tests, run_tests};
 use self::stage::Stage;
 use crate::{
     content::{self, Content},
-    kernel::Catalog,
+    entity::Catalog,
     model::{Character, ClientMessage, Folder, Id, Inspection, Millis, NewEntity, Patch, Refusal, Tile, Value},
     store::Scratch,
     world::{Visit, World},

@@ -13,10 +13,10 @@ use tokio::{runtime::Runtime, sync::Notify, task::LocalSet};
 
 use crate::{
     content::Content,
-    kernel::activity,
     model::{Millis, Refusal},
     store::Store,
     world::{Options, Witness, World},
+    zone::activity,
 };
 
 /// The store commits, unasked, when this many writes wait.

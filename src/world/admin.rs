@@ -6,9 +6,10 @@ use futures_util::future::try_join_all;
 
 use super::{World, node::stopped, reach::Reach, zones::Zone};
 use crate::{
-    kernel::{Call, Command, Host, Outcome},
+    entity::{Command, Host, Outcome},
     model::{Area, Goods, Id, Inspection, ListQuery, Map, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo},
     terrain::Goal,
+    zone::Call,
 };
 
 const DEFAULT_PAGE: usize = 100;

@@ -7,7 +7,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use parking_lot::Mutex;
 
 use crate::{
-    kernel::GlobalNews,
+    entity::GlobalNews,
     model::{Id, Map, Name, Notice, ServerMessage, Sink, Tile},
 };
 

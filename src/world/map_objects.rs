@@ -5,8 +5,9 @@ use std::{collections::BTreeMap, mem::take};
 use super::node::Node;
 use crate::{
     content::Content,
-    kernel::{Call, Command, Host, Rules, Seed, Writer},
+    entity::{Command, Host, Rules, SpawnRecord, Writer},
     model::{Change, Id, Map, Name, Patch, Placed, Placement, Tile},
+    zone::Call,
 };
 
 /// How a map differs from when it was last followed. Only what was edited on the map is laid over an entity,
@@ -15,7 +16,7 @@ pub struct Edits {
     zone: Name,
     /// The map's objects as they are now.
     placed: Vec<Placed>,
-    fresh: Vec<(Seed, Placed)>,
+    fresh: Vec<(SpawnRecord, Placed)>,
     kept: BTreeMap<Id, Kept>,
     /// Entities whose object is gone, or is now of another template.
     doomed: Vec<Id>,
@@ -73,7 +74,7 @@ impl Edits {
             let Some(was) = was.filter(|was| was.entity == now.entity) else {
                 doomed.extend(was.map(|was| was.entity));
                 match content.rules.instance(now.entity, &placement.template, zone.clone(), placement.tile, &all) {
-                    Ok(snapshot) => fresh.push((Seed::fresh(snapshot), now.clone())),
+                    Ok(snapshot) => fresh.push((SpawnRecord::fresh(snapshot), now.clone())),
                     Err(wrong) => log::error!("object {} of the zone {zone} cannot be made: {wrong}", placement.object),
                 }
                 continue;
@@ -100,7 +101,7 @@ impl Edits {
     }
 
     /// Edits an entity that is about to be loaded, and gives it back the map's values that are not saved.
-    pub fn apply_to(&mut self, mut seed: Seed, rules: &Rules, changes: &mut Vec<Change>) -> Option<Seed> {
+    pub fn apply_to(&mut self, mut seed: SpawnRecord, rules: &Rules, changes: &mut Vec<Change>) -> Option<SpawnRecord> {
         let snapshot = &mut seed.record.snapshot;
         if self.doomed.binary_search(&snapshot.id).is_ok() {
             changes.push(Change::Delete { id: snapshot.id, template: snapshot.template.clone() });

@@ -12,9 +12,10 @@ use tokio::sync::{RwLockReadGuard, oneshot};
 use super::{Options, audience::Audience, cluster::Cluster, directory::Directory, zones::Zone};
 use crate::{
     content::Content,
-    kernel::{Call, Chain, Clock, Command, GlobalNews, Host, Mail, Outcome, Responder, Seed},
+    entity::{Chain, Clock, Command, GlobalNews, Host, Mail, Outcome, Responder, SpawnRecord},
     model::{Change, Id, Ids, Millis, Name, Refusal},
     store::Store,
+    zone::Call,
 };
 
 /// How many characters can be joining at once.
@@ -80,7 +81,7 @@ impl Node {
     }
 
     /// Sends an entity whose zone is no more to the start.
-    pub fn find_zone_for(&self, seed: &mut Seed) {
+    pub fn find_zone_for(&self, seed: &mut SpawnRecord) {
         let (content, snapshot) = (self.content(), &mut seed.record.snapshot);
         let world = &content.rules.definitions;
         if !world.zones.contains_key(&snapshot.zone) {
@@ -167,7 +168,7 @@ impl Host for Node {
         }
     }
 
-    fn travel(&self, mut seed: Seed, chain: Chain) {
+    fn travel(&self, mut seed: SpawnRecord, chain: Chain) {
         self.find_zone_for(&mut seed);
         let snapshot = &seed.record.snapshot;
         let Ok(zone) = self.zone(&snapshot.zone) else { return self.left(snapshot.id) };

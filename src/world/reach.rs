@@ -10,8 +10,9 @@ use super::{
     zones::{Zone, no_such_zone},
 };
 use crate::{
-    kernel::{Call, Seed},
+    entity::SpawnRecord,
     model::{Change, ListQuery, Name, NewEntity, Page, Refusal, Snapshot, Tile, ZoneInfo},
+    zone::Call,
 };
 
 pub enum Reach {
@@ -47,7 +48,7 @@ impl Reach {
     pub async fn plant(&self, snapshots: Vec<Snapshot>) -> Result<(), Refusal> {
         match self {
             Self::Here(zone) => {
-                let seeds = snapshots.into_iter().map(Seed::fresh).collect();
+                let seeds = snapshots.into_iter().map(SpawnRecord::fresh).collect();
                 zone.tell(|chain| Call::Begin(seeds, vec![Change::Hurry], chain)).await;
                 Ok(())
             }

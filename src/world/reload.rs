@@ -12,9 +12,10 @@ use super::{
 };
 use crate::{
     content::{Content, MANIFEST},
-    kernel::{Call, Ground, Upheaval},
+    entity::{ReloadChanges, ZoneContent},
     model::{Name, Placed, Problem, ServerMessage},
     store::{Evolved, Renames},
+    zone::Call,
 };
 
 impl World {
@@ -69,7 +70,8 @@ impl Node {
         Evolved { steps, migrated, renames }: Evolved,
     ) -> Vec<String> {
         let placed = placed_by_zone(&self.zones(), &renames, &content);
-        let upheaval = Upheaval { migrated, templates: renames.templates, items: renames.items, zones: renames.zones };
+        let upheaval =
+            ReloadChanges { migrated, templates: renames.templates, items: renames.items, zones: renames.zones };
         let old = std::mem::replace(&mut *self.content.write(), content.clone());
         let mut edits = self.rebuild_zones(&old, &content, Arc::new(upheaval), placed).await;
         // Before any script starts, so that each finds the new objects.
@@ -93,7 +95,7 @@ impl Node {
         self: &Arc<Self>,
         old: &Content,
         content: &Content,
-        upheaval: Arc<Upheaval>,
+        upheaval: Arc<ReloadChanges>,
         mut placed: BTreeMap<Name, Vec<Placed>>,
     ) -> Vec<Edits> {
         let before = self.zones();
@@ -113,7 +115,12 @@ impl Node {
             let (rules, map) = (content.rules.clone(), &old.zones[&zone.name]);
             grounds.push((
                 zone,
-                Ground { rules, terrain: map.terrain.clone(), map_url: map.map_url.clone(), names: BTreeMap::new() },
+                ZoneContent {
+                    rules,
+                    terrain: map.terrain.clone(),
+                    map_url: map.map_url.clone(),
+                    names: BTreeMap::new(),
+                },
             ));
         }
         for (zone, ground) in grounds {

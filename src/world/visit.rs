@@ -8,7 +8,7 @@ use super::{
     node::{Node, after},
 };
 use crate::{
-    kernel::{Chain, Client, Command, Host, Mail, Reply, Seed},
+    entity::{Chain, Client, Command, Host, Mail, Reply, SpawnRecord},
     model::{Character, ClientMessage, Id, Map, Refusal, ServerMessage, Sink, Value},
 };
 
@@ -66,7 +66,7 @@ impl World {
         let visit = Direct { node: node.clone(), player: character.id, client: client.clone() };
         // An entity that is not there to take the client has been handed to the store whole.
         if node.ask(character.id, |responder| Mail::Attach(client.clone(), responder)).await.is_err() {
-            let seed = Seed { character: true, client: Some(client.clone()), ..node.seed_of(character).await? };
+            let seed = SpawnRecord { character: true, client: Some(client.clone()), ..node.seed_of(character).await? };
             after(|chain| node.travel(seed, chain)).await;
         }
         node.audience.admit(client.visit, client.sink);
@@ -75,14 +75,14 @@ impl World {
 }
 
 impl Node {
-    pub async fn seed_of(&self, Character { id, name }: Character) -> Result<Seed, Refusal> {
+    pub async fn seed_of(&self, Character { id, name }: Character) -> Result<SpawnRecord, Refusal> {
         if let Some(record) = self.store.load_character(id).await? {
-            return Ok(Seed::loaded(record));
+            return Ok(SpawnRecord::loaded(record));
         }
         let content = self.content();
         let (world, set) = (&content.rules.definitions, Map::from_iter([("player.name".into(), name.into())]));
         let snapshot = content.rules.instance(id, &world.player, world.start_zone.clone(), world.start, &set);
-        snapshot.map(Seed::fresh).map_err(|wrong| Refusal::new("unavailable", wrong))
+        snapshot.map(SpawnRecord::fresh).map_err(|wrong| Refusal::new("unavailable", wrong))
     }
 }
 

@@ -12,8 +12,9 @@ use super::{
 };
 use crate::{
     content::Content,
-    kernel::{Call, Chain, Ground, Meters, Registry, Seed},
+    entity::{Chain, Meters, SpawnRecord, ZoneContent},
     model::{Name, Placed, Refusal, suggest},
+    zone::{Call, Registry},
 };
 
 /// How many entities a zone starts between two chances to do anything else.
@@ -43,9 +44,9 @@ impl Zone {
     }
 }
 
-pub fn ground(content: &Content, zone: &str, edits: &Edits) -> Ground {
+pub fn ground(content: &Content, zone: &str, edits: &Edits) -> ZoneContent {
     let (rules, zone) = (content.rules.clone(), &content.zones[zone]);
-    Ground { rules, terrain: zone.terrain.clone(), map_url: zone.map_url.clone(), names: edits.names() }
+    ZoneContent { rules, terrain: zone.terrain.clone(), map_url: zone.map_url.clone(), names: edits.names() }
 }
 
 pub fn no_such_zone<'a>(name: &str, known: impl Iterator<Item = &'a Name>) -> Refusal {
@@ -73,7 +74,7 @@ impl Node {
     }
 
     /// Starts a zone, paused and empty.
-    pub fn open_zone(self: &Arc<Self>, name: &Name, ground: Ground) -> Arc<Zone> {
+    pub fn open_zone(self: &Arc<Self>, name: &Name, ground: ZoneContent) -> Arc<Zone> {
         let seed = self.options.seed ^ rustc_hash::FxBuildHasher.hash_one(name);
         let (meters, arbiter) = (Arc::new(Meters::default()), self.arbiter());
         let host = self.cluster.get().map_or_else(|| self.clone() as _, |cluster| cluster.host_of(name));
@@ -100,7 +101,7 @@ impl Node {
             batches.into_iter().flatten().filter(|record| !awaited.contains(&record.snapshot.id)).peekable();
         while records.peek().is_some() {
             let mut changes = Vec::new();
-            let batch = records.by_ref().take(BEGIN_BATCH).map(Seed::loaded);
+            let batch = records.by_ref().take(BEGIN_BATCH).map(SpawnRecord::loaded);
             let seeds = batch.filter_map(|seed| edits.apply_to(seed, &content.rules, &mut changes)).collect();
             zone.tell(|chain| Call::Begin(seeds, changes, chain)).await;
         }

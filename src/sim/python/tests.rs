@@ -7,7 +7,7 @@ use serde_json::json;
 use super::run_tests;
 use crate::{
     content::{self, Content},
-    kernel::Catalog,
+    entity::Catalog,
     model::{Folder, Id, Map, Value},
     script,
     sim::{

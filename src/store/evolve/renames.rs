@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Operation, Survey, hints};
 use crate::{
-    kernel::follow,
+    entity::follow,
     model::{Definitions, Id, Map, Name, Placed, Problem, Value, suggest},
     store::{
         batch::{item_cells, object_cells},

@@ -16,9 +16,10 @@ use super::{
     unavailable,
 };
 use crate::{
-    kernel::{Call, Host},
+    entity::Host,
     model::{Id, Name, Refusal, Value},
     world::reach::Reach,
+    zone::Call,
 };
 
 /// How long a node has to reply. Reading a world's folder, or making a great many entities, may be slow.

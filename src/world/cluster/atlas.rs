@@ -11,7 +11,7 @@ use super::{
     item::{Census, Item, News, NodeId},
 };
 use crate::{
-    kernel::GlobalNews,
+    entity::GlobalNews,
     model::{Id, Name, ServerMessage},
 };
 

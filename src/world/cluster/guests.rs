@@ -17,7 +17,7 @@ use super::{
     unavailable,
 };
 use crate::{
-    kernel::{Command, Host, Outcome},
+    entity::{Command, Host, Outcome},
     model::{ClientMessage, Id, Name, Notice, Priority, Refusal, ServerMessage, Sink, Value},
     world::visit::req_of,
 };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    kernel::{Command, GlobalNews, PackedEvent},
+    entity::{Command, GlobalNews, PackedEvent},
     model::{
         Area, Character, ClientMessage, Id, ListQuery, Map, Name, NewEntity, Notice, Priority, Refusal, ServerMessage,
         Snapshot, Tile, Value,

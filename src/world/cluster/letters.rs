@@ -13,9 +13,10 @@ use super::{
     unavailable,
 };
 use crate::{
-    kernel::{Call, Chain, Command, Host, MAX_CHAIN, Mail, Outcome, Reply},
+    entity::{Chain, Command, Host, MAX_CHAIN, Mail, Outcome, Reply},
     model::{ClientMessage, Id, Name, Notice, Refusal, ServerMessage, Sink},
     world::{directory::Directory, visit::req_of},
+    zone::Call,
 };
 
 /// How many times a letter is sent on after an entity that keeps moving.

@@ -25,7 +25,7 @@ use super::{
 };
 use crate::{
     content::{Content, MANIFEST},
-    kernel::Host,
+    entity::Host,
     model::{Id, Problem, Refusal, ServerMessage},
     store::{Decree, Evolved, Roster},
     world::node::stopped,

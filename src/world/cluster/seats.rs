@@ -12,9 +12,10 @@ use super::{
     unavailable,
 };
 use crate::{
-    kernel::{Call, Chain, Client, Command, Host, Mail, Seed},
+    entity::{Chain, Client, Command, Host, Mail, SpawnRecord},
     model::{Area, Character, Id, Name, Notice, Refusal, Sink},
     world::{node::after, zones::Zone},
+    zone::Call,
 };
 
 struct Relay {
@@ -115,7 +116,7 @@ impl Cluster {
             if let Some(zone) = self.bound_for(id) {
                 return Ok(Seating::In(zone));
             }
-            let mut seed = Seed { character: true, ..node.seed_of(character.clone()).await? };
+            let mut seed = SpawnRecord { character: true, ..node.seed_of(character.clone()).await? };
             node.find_zone_for(&mut seed);
             let zone = seed.record.snapshot.zone.clone();
             let awaited = self.is_open(&zone) && node.store.is_awaited(id).await?;

@@ -11,7 +11,7 @@ use super::{
     unavailable,
 };
 use crate::{
-    kernel::Host,
+    entity::Host,
     model::{Area, Character, Id, Name, Refusal, ServerMessage, Sink},
     world::node::stopped,
 };

@@ -17,9 +17,10 @@ use super::{
     tenancy::{Phase, Tenancy},
 };
 use crate::{
-    kernel::{Call, Command},
+    entity::Command,
     model::{Name, Refusal, ServerMessage},
     store::Roster,
+    zone::Call,
 };
 
 /// A zone that nobody has taken for this long is taken by any node, whatever its share.

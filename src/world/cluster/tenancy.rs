@@ -9,7 +9,7 @@ use super::{
     item::{Item, NodeId},
 };
 use crate::{
-    kernel::{Chain, GlobalNews, Host, Mail, Seed},
+    entity::{Chain, GlobalNews, Host, Mail, SpawnRecord},
     model::{Change, Id, Millis, Name},
 };
 
@@ -116,7 +116,7 @@ impl Host for Tenancy {
         self.unless_ended(|_| self.cluster.node.deliver(to, mail, chain));
     }
 
-    fn travel(&self, seed: Seed, chain: Chain) {
+    fn travel(&self, seed: SpawnRecord, chain: Chain) {
         self.unless_ended(|_| self.cluster.dispatch(seed, chain));
     }
 

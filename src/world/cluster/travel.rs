@@ -10,7 +10,7 @@ use super::{
     item::{Ask, Pass},
 };
 use crate::{
-    kernel::{Chain, Host, Seed, Start},
+    entity::{Chain, Host, SpawnRecord, Start},
     model::{Change, Id, Millis, Name, Record, Value},
 };
 
@@ -29,7 +29,7 @@ struct Traveller {
 
 impl Cluster {
     /// Takes an entity that has left a zone here to the one that its record names.
-    pub(super) fn dispatch(self: &Arc<Self>, mut seed: Seed, chain: Chain) {
+    pub(super) fn dispatch(self: &Arc<Self>, mut seed: SpawnRecord, chain: Chain) {
         self.node.find_zone_for(&mut seed);
         let snapshot = &seed.record.snapshot;
         let (id, zone, template) = (snapshot.id, snapshot.zone.clone(), snapshot.template.clone());
@@ -41,7 +41,7 @@ impl Cluster {
             return self.node.travel(seed, chain);
         }
 
-        let Seed { record, saved, character, client, leave_at, luggage, .. } = seed;
+        let SpawnRecord { record, saved, character, client, leave_at, luggage, .. } = seed;
         let pass = client.and_then(|client| self.see_off(client.visit));
         let traveller = Traveller { record, saved, character, pass, leave_at, luggage };
         let traveller = serde_json::to_string(&traveller).expect("every key is a string");
@@ -111,7 +111,7 @@ impl Cluster {
         let lingers = (character && client.is_none()).then(|| self.node.clock.now() + self.node.linger_ms());
         let (why, leave_at) = (Start::Travelled, leave_at.or(lingers));
         self.node.travel(
-            Seed { why, saved, character, client, leave_at, luggage, ..Seed::loaded(record) },
+            SpawnRecord { why, saved, character, client, leave_at, luggage, ..SpawnRecord::loaded(record) },
             Chain::default(),
         );
     }

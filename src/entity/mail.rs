@@ -1,0 +1,97 @@
+//! The messages that wake an entity.
+
+use std::sync::Arc;
+
+use super::{Client, Command, NEVER, Proposal, Question, ReloadChanges, Reply, Request, Responder, Teleport, Turn};
+use crate::model::{ClientMessage, Event, Id, Name, Record, Refusal};
+
+pub enum Mail {
+    // These follow an entity from zone to zone.
+    Event(Event),
+    /// A message from the socket of a visit, with the reply that it is owed.
+    FromClient(Id, Box<ClientMessage>, Option<Reply>),
+    Attach(Client, Responder),
+    Command(Box<Command>, Responder),
+
+    // These stay inside a zone.
+    Wake,
+    /// For one behavior, from its watch.
+    Sensed(Name, Event),
+    Request(Box<Request>, Reply),
+    Question(Box<Question>),
+    Offer(Box<Proposal>),
+    Settled(Box<Proposal>, Result<(), Refusal>),
+    /// Takes up reloaded content.
+    Reload {
+        changes: Arc<ReloadChanges>,
+        resend_zone: bool,
+    },
+    Gather(Arc<parking_lot::Mutex<Vec<Record>>>),
+    /// Does nothing, but its chain shows when the mail before it has been taken.
+    Mark,
+}
+
+impl Mail {
+    pub fn follows(&self) -> bool {
+        matches!(self, Self::Event(_) | Self::FromClient(..) | Self::Attach(..) | Self::Command(..))
+    }
+
+    pub fn swaps_a_behavior(&self) -> bool {
+        matches!(self, Self::Command(command, _) if matches!(**command, Command::PutBehavior(..) | Command::RemoveBehavior(_)))
+    }
+
+    /// An offer that was made must finish, so that none is open when the content changes.
+    pub fn passes_a_pause(&self) -> bool {
+        matches!(self, Self::Offer(_) | Self::Settled(..) | Self::Reload { .. } | Self::Gather(_))
+    }
+}
+
+impl Turn<'_> {
+    pub fn take(&mut self, mail: Mail) {
+        match mail {
+            Mail::Event(event) => match event.get::<Teleport>() {
+                Some(Teleport { zone, tile }) => {
+                    if let Err(refusal) = self.place(zone, *tile) {
+                        self.fault(format!("it cannot be teleported: {refusal}"));
+                    }
+                }
+                None => self.raise(event),
+            },
+            Mail::FromClient(visit, message, reply) => self.hear_client(visit, *message, reply),
+            Mail::Attach(client, responder) => {
+                let outcome = self.attach(client);
+                self.respond(responder, outcome);
+            }
+            Mail::Command(command, responder) => {
+                let outcome = self.run_command(*command);
+                self.respond(responder, outcome);
+            }
+            Mail::Wake => self.wake(),
+            Mail::Mark => {}
+            Mail::Sensed(behavior, event) => {
+                if let Some(slot) = self.entity.slot(&behavior) {
+                    self.run(slot, |behavior, at| behavior.hear(&event, at));
+                }
+            }
+            Mail::Request(request, reply) => self.consider(&request, reply),
+            Mail::Question(question) => self.pass_on(*question),
+            Mail::Offer(proposal) => self.receive_offer(proposal),
+            Mail::Settled(proposal, outcome) => self.settle(*proposal, outcome),
+            Mail::Reload { changes, resend_zone } => self.apply_reload(&changes, resend_zone),
+            Mail::Gather(records) => records.lock().push(self.entity.record(&self.zone.name)),
+        }
+    }
+
+    fn wake(&mut self) {
+        // Looked for anew each time, since what one behavior raises may change the slots.
+        while let Some(slot) = self.entity.slots.iter().position(|slot| slot.due <= self.now) {
+            self.entity.slots[slot].due = NEVER;
+            self.run(slot, |behavior, at| behavior.wake(at));
+            self.drain();
+        }
+        if self.entity.extras.is_some() {
+            self.release_throttled();
+            self.expire_attachment();
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! What an entity holds between turns. A million of these may be asleep, so what few need is boxed.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use super::{Blueprint, ClientAttachment, PendingExit, Running, Spec, Throttle};
+use crate::{
+    items::Ledger,
+    model::{Id, Incident, Inner, Millis, Name, Record, SavedBehavior, Snapshot, Tile, Value, Values},
+    space::{EntityFlags, Seen, View},
+};
+
+pub const NEVER: Millis = Millis::MAX;
+
+pub struct Entity {
+    pub id: Id,
+    pub blueprint: Arc<Blueprint>,
+    pub tile: Tile,
+    pub home: Tile,
+    pub flags: EntityFlags,
+    /// Whether it goes into the database.
+    pub saved: bool,
+    /// It has left the zone, and only passes on the mail that still comes.
+    pub gone: bool,
+    pub slots: Vec<Slot>,
+    pub view: Arc<View>,
+    pub properties: Option<Arc<Values>>,
+    pub extras: Option<Box<Extras>>,
+}
+
+pub struct Slot {
+    pub spec: Arc<Spec>,
+    /// `None` while it runs, and once it has failed too often.
+    pub behavior: Option<Box<dyn Running>>,
+    pub saved: Option<Arc<Value>>,
+    pub due: Millis,
+}
+
+#[derive(Default)]
+pub struct Extras {
+    pub parent: Option<Id>,
+    pub removed: Vec<Name>,
+    /// What was saved for behaviors that cannot be built from today's content, kept for the day they can.
+    pub shelved: Vec<SavedBehavior>,
+    pub private: View,
+    pub throttles: Vec<Throttle>,
+    pub ledger: Ledger,
+    pub attachment: ClientAttachment,
+    pub recent: VecDeque<Incident>,
+    pub panics: Vec<(Name, Millis)>,
+    pub exit: Option<PendingExit>,
+}
+
+impl Entity {
+    pub fn extras(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    pub fn ledger(&self) -> &Ledger {
+        static EMPTY: Ledger = Ledger::EMPTY;
+        self.extras.as_ref().map_or(&EMPTY, |extras| &extras.ledger)
+    }
+
+    pub fn is_leaving(&self) -> bool {
+        self.extras.as_ref().is_some_and(|extras| extras.exit.is_some())
+    }
+
+    pub fn slot(&self, name: &str) -> Option<usize> {
+        self.slots.iter().position(|slot| &*slot.spec.name == name)
+    }
+
+    pub fn seen(&self) -> Seen {
+        Seen::new(self.id, self.blueprint.info.clone(), self.tile, self.flags, self.view.clone())
+    }
+
+    /// The first instance whose behaviors are just its template's gives the view that the others share.
+    pub fn share_view(&mut self) {
+        let Blueprint { common, specs, .. } = &*self.blueprint;
+        let is_plain = || self.slots.iter().map(|slot| Arc::as_ptr(&slot.spec)).eq(specs.iter().map(Arc::as_ptr));
+        if common.get().is_some() || is_plain() {
+            let common = common.get_or_init(|| self.view.clone());
+            View::share(&mut self.view, common);
+        }
+    }
+
+    /// Its earliest deadline.
+    pub fn due(&self) -> Millis {
+        if self.gone {
+            return NEVER;
+        }
+        let own = self.extras.as_ref().map_or(NEVER, |extras| {
+            extras.throttles.iter().map(Throttle::due).fold(extras.attachment.due(), Millis::min)
+        });
+        self.slots.iter().map(|slot| slot.due).fold(own, Millis::min)
+    }
+
+    pub fn snapshot(&self, zone: &Name) -> Snapshot {
+        let worth_saving = |slot: &&Slot| slot.saved.is_some() || slot.spec.overrides.is_some() || slot.spec.added;
+        let behaviors = self.slots.iter().filter(worth_saving).map(|slot| SavedBehavior {
+            name: slot.spec.name.clone(),
+            version: slot.spec.prepared.version,
+            added: slot.spec.added,
+            settings: slot.spec.overrides.clone(),
+            state: slot.saved.clone(),
+        });
+        let mut inner = Inner {
+            facing: self.flags.facing,
+            home: (self.home != self.tile).then_some(self.home),
+            behaviors: behaviors.collect(),
+            ..Inner::default()
+        };
+        if let Some(extras) = &self.extras {
+            inner.parent = extras.parent;
+            inner.removed.clone_from(&extras.removed);
+            inner.behaviors.extend_from_slice(&extras.shelved);
+        }
+        Snapshot {
+            id: self.id,
+            template: self.blueprint.name.clone(),
+            zone: zone.clone(),
+            tile: self.tile,
+            properties: self.properties.clone(),
+            inner,
+        }
+    }
+
+    pub fn record(&self, zone: &Name) -> Record {
+        Record { snapshot: self.snapshot(zone), items: self.ledger().holdings() }
+    }
+}

@@ -1,0 +1,234 @@
+//! How an entity comes into a zone, and how it leaves.
+
+use std::{collections::BTreeMap, mem::take, sync::Arc};
+
+use crate::{
+    entity::{
+        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, Slot, Start, Stop, Turn,
+        ZoneState, buildable, clamp,
+    },
+    model::{Change, Event, Holding, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},
+    space::EntityFlags,
+};
+
+/// All that a zone needs to start an entity.
+pub struct SpawnRecord {
+    pub record: Record,
+    pub why: Start,
+    /// Whether it goes into the database.
+    pub saved: bool,
+    /// The record is not what the database holds.
+    pub edited: bool,
+    pub character: bool,
+    pub client: Option<Client>,
+    /// When a player with no client leaves the world.
+    pub leave_at: Option<Millis>,
+    pub luggage: BTreeMap<Name, Value>,
+}
+
+impl SpawnRecord {
+    pub fn fresh(snapshot: Snapshot) -> Self {
+        Self { why: Start::Fresh, edited: true, ..Self::loaded(Record { snapshot, items: Vec::new() }) }
+    }
+
+    pub fn loaded(record: Record) -> Self {
+        let (why, luggage) = (Start::Loaded, BTreeMap::new());
+        Self { record, why, saved: true, edited: false, character: false, client: None, leave_at: None, luggage }
+    }
+}
+
+/// What becomes of an entity once it has no offer open.
+pub enum PendingExit {
+    Travel(Name, Tile),
+    /// Its player has left.
+    Leave,
+    Despawn,
+}
+
+/// Builds the entity and runs its first turn.
+pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) -> Option<(Entity, Finished)> {
+    let content = zone.content();
+    let SpawnRecord { record: Record { mut snapshot, items }, why, mut luggage, .. } = spawn;
+    let rules = &content.rules;
+    let template = rules.current_name(&snapshot.template).or(spawn.character.then_some(&rules.definitions.player));
+    let Some(blueprint) = template.and_then(|template| rules.blueprint(template).ok()) else {
+        log::error!("{} cannot start in {}: there is no template `{}`", snapshot.id, zone.name, snapshot.template);
+        zone.host.left(snapshot.id);
+        return None;
+    };
+    let Buildable { specs, shelved, mut faults } = buildable(rules, blueprint, &mut snapshot.inner);
+    let slots = specs.into_iter().map(|spec| {
+        let before = snapshot.inner.behaviors.iter().find(|saved| saved.name == spec.name);
+        let saved = before.and_then(|before| Some((before.version, before.state.clone()?)));
+        let mut behavior = spec.build(saved.as_ref().map(|(version, state)| (*version, &**state))).or_else(|refusal| {
+            faults.push(format!("`{}`: {refusal}", spec.name));
+            spec.build(None)
+        });
+        if let (Ok(behavior), Some(luggage)) = (&mut behavior, luggage.remove(&spec.name)) {
+            behavior.unpack(luggage, &spec);
+        }
+        // A slot's saved state is always in today's shape.
+        let upgraded = |(version, state)| match &behavior {
+            Ok(behavior) if version != spec.prepared.version => behavior.save().map(Arc::new),
+            _ => Some(state),
+        };
+        Slot { saved: saved.and_then(upgraded), spec, behavior: behavior.ok(), due: NEVER }
+    });
+    let slots = slots.collect();
+    let (inner, tile) = (snapshot.inner, clamp(snapshot.tile, &content.terrain));
+    let mut entity = Entity {
+        id: snapshot.id,
+        blueprint: blueprint.clone(),
+        tile,
+        home: inner.home.map_or(tile, |home| clamp(home, &content.terrain)),
+        flags: EntityFlags { facing: inner.facing, solid: false, alive: true, character: spawn.character },
+        saved: spawn.saved,
+        gone: false,
+        slots,
+        view: blueprint.common.get().cloned().unwrap_or_default(),
+        properties: snapshot.properties,
+        extras: None,
+    };
+    if inner.parent.is_some() || !inner.removed.is_empty() || !shelved.is_empty() || spawn.character {
+        let extras = entity.extras();
+        (extras.parent, extras.removed, extras.shelved) = (inner.parent, inner.removed, shelved);
+        (extras.attachment.client, extras.attachment.leave_at) = (spawn.client, spawn.leave_at);
+        zone.spawned.set(zone.spawned.get() + usize::from(inner.parent.is_some()));
+    }
+    zone.host.arrived(entity.id, &zone.name, &blueprint.name);
+
+    let mut turn = Turn::new(&mut entity, zone, &content, chain);
+    turn.arrival = Some(why);
+    turn.dirty.snapshot = spawn.edited;
+    turn.dirty.greet = true;
+    turn.dirty.slots = if why == Start::Fresh { u64::MAX } else { 0 };
+    for Holding { place, item, count } in items {
+        match why {
+            Start::Fresh => turn.shift(&place, &item, count),
+            _ => turn.entity.extras().ledger.set(&place, &item, count),
+        }
+    }
+    faults.into_iter().for_each(|fault| turn.fault(fault));
+    for slot in 0..turn.entity.slots.len() {
+        turn.run(slot, |behavior, at| behavior.start(why, at));
+    }
+    let finished = turn.finish();
+    Some((entity, finished))
+}
+
+impl Turn<'_> {
+    /// The more final of two exits wins, and the later of two journeys.
+    pub fn request_exit(&mut self, exit: PendingExit) {
+        let requested = &mut self.entity.extras().exit;
+        if !matches!(
+            (&*requested, &exit),
+            (Some(PendingExit::Despawn), _) | (Some(PendingExit::Leave), PendingExit::Travel(..))
+        ) {
+            *requested = Some(exit);
+        }
+    }
+
+    pub fn place(&mut self, zone: &Name, tile: Tile) -> Result<(), Refusal> {
+        self.content.rules.definitions.check_place(zone, tile).map_err(Refusal::bad_request)?;
+        if *zone == self.zone.name {
+            self.relocate(tile, 0);
+        } else {
+            self.request_exit(PendingExit::Travel(zone.clone(), tile));
+        }
+        Ok(())
+    }
+
+    pub fn tell_parent(&mut self) {
+        if let Some(parent) = self.entity.extras.as_mut().and_then(|extras| extras.parent.take()) {
+            self.zone.spawned.set(self.zone.spawned.get() - 1);
+            self.dirty.snapshot = true;
+            let (template, zone) = (self.entity.blueprint.name.clone(), self.zone.name.clone());
+            let gone = ChildGone { template, zone, tile: self.entity.tile };
+            self.post(parent, Mail::Event(Event::new(self.entity.id, gone)));
+        }
+    }
+
+    /// Ends the behaviors, if the entity is to go and nothing holds it.
+    pub fn prepare_exit(&mut self) -> Option<PendingExit> {
+        if !self.entity.is_leaving() || self.entity.ledger().has_open_offers() {
+            return None;
+        }
+        self.raise_own(Leaving);
+        self.drain();
+        let extras = self.entity.extras.as_ref().filter(|extras| !extras.ledger.has_open_offers())?;
+        let why = match extras.exit.as_ref()? {
+            PendingExit::Travel(..) => Stop::Travelled,
+            PendingExit::Leave => Stop::Left,
+            PendingExit::Despawn => Stop::Despawned,
+        };
+        for slot in 0..self.entity.slots.len() {
+            self.run(slot, |behavior, at| behavior.terminate(why, at));
+        }
+        self.pending.clear();
+        self.drop_questions();
+        let exit = self.entity.extras().exit.take()?;
+        if matches!(exit, PendingExit::Despawn) {
+            self.tell_parent();
+        }
+        Some(exit)
+    }
+
+    pub fn depart(&mut self, exit: PendingExit) -> Exit {
+        let (id, stored) = (self.entity.id, self.entity.saved && self.zone.keeps_everything);
+        let mut record = self.entity.record(&self.zone.name);
+        self.zone.spawned.set(self.zone.spawned.get() - usize::from(record.snapshot.inner.parent.is_some()));
+        let mut changes = Vec::new();
+        let exit = match exit {
+            PendingExit::Despawn => {
+                changes.extend(stored.then_some(Change::Delete { id, template: record.snapshot.template }));
+                Exit::Gone
+            }
+            PendingExit::Leave => {
+                changes.extend([Change::Keep(Box::new(record)), Change::Hurry]);
+                Exit::Gone
+            }
+            PendingExit::Travel(zone, tile) => {
+                (record.snapshot.zone, record.snapshot.tile, record.snapshot.inner.home) = (zone, tile, None);
+                changes.extend(stored.then(|| Change::Save(record.snapshot.clone())));
+                Exit::Travelling(Box::new(self.pack(record)))
+            }
+        };
+        let after_saves =
+            self.out.changes.iter().take_while(|c| matches!(c, Change::Save(_) | Change::Hold(..))).count();
+        self.out.changes.splice(after_saves..after_saves, changes);
+        self.entity.gone = true;
+        self.entity.slots.clear();
+        exit
+    }
+
+    fn pack(&mut self, record: Record) -> SpawnRecord {
+        let mut luggage = BTreeMap::new();
+        for slot in 0..self.entity.slots.len() {
+            if let Ok(Some(Some(packed))) = self.call(slot, |behavior, _| behavior.pack()) {
+                luggage.insert(self.entity.slots[slot].spec.name.clone(), packed);
+            }
+        }
+        let attachment = take(&mut self.entity.extras().attachment);
+        SpawnRecord {
+            why: Start::Travelled,
+            saved: self.entity.saved,
+            character: self.entity.flags.character,
+            client: attachment.client,
+            leave_at: attachment.leave_at,
+            luggage,
+            ..SpawnRecord::loaded(record)
+        }
+    }
+}
+
+impl ZoneState {
+    pub fn prepare_spawn(&self, template: &str, tile: Tile, set: &Map) -> Result<SpawnRecord, Refusal> {
+        let rules = &self.content().rules;
+        rules.definitions.check_place(&self.name, tile).map_err(Refusal::bad_request)?;
+        if template == &*rules.definitions.player {
+            return Err(Refusal::bad_request(format!("a `{template}` is a player's, made only by signing in")));
+        }
+        let snapshot = rules.instance(self.host.next_id(), template, self.name.clone(), tile, set);
+        snapshot.map(SpawnRecord::fresh).map_err(Refusal::bad_request)
+    }
+}

@@ -1,0 +1,307 @@
+//! One turn: an entity handles one message or timer, and what it does is gathered and sent at the end.
+
+mod client;
+mod command;
+mod goods;
+mod lifecycle;
+mod offer;
+mod properties;
+mod reconfigure;
+mod reload;
+mod report;
+
+pub use client::*;
+pub use command::*;
+pub use goods::*;
+pub use lifecycle::*;
+pub use offer::*;
+pub use properties::*;
+pub use reconfigure::*;
+pub use reload::*;
+pub use report::*;
+
+use std::{
+    any::Any,
+    collections::VecDeque,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::atomic::Ordering::Relaxed,
+};
+
+use super::{At, Chain, Entity, MAX_CHAIN, Mail, Moved, NEVER, Reply, Running, Shown, Start, ZoneContent, ZoneState};
+use crate::{
+    model::{Change, Event, Facing, Id, Incident, IncidentKind, Millis, Name, Refusal, Tile, Value},
+    space::{EntityFlags, ViewEntry},
+};
+
+/// How many events an entity's behaviors may raise for each other in one turn.
+const MAX_RAISED: usize = 10_000;
+
+/// A behavior that panics this often within [`PANIC_MEMORY`] is taken off until a reload or a restart.
+const MAX_PANICS: usize = 3;
+const PANIC_MEMORY: Millis = 60_000;
+
+/// How many refusals, and how many faults, an entity remembers.
+const MAX_RECENT: usize = 10;
+
+pub enum Pending {
+    Event(Event),
+    /// For a behavior whose settings changed while it ran.
+    Retune(Name),
+    /// A changed setting may have changed which behaviors are needed.
+    Reconfigure,
+}
+
+pub struct Panicked;
+
+pub struct Turn<'e> {
+    pub entity: &'e mut Entity,
+    pub zone: &'e ZoneState,
+    pub content: &'e ZoneContent,
+    pub now: Millis,
+    chain: Option<Chain>,
+    pub pending: VecDeque<Pending>,
+    handled: usize,
+    pub reply: Option<Reply>,
+    /// Set in the entity's first turn in this zone.
+    pub arrival: Option<Start>,
+    pub began: (Tile, EntityFlags),
+    pub out: Output,
+    pub dirty: Dirty,
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub notes: Vec<Note>,
+    pub sends: Vec<(Id, Mail)>,
+    pub spawns: Vec<SpawnRecord>,
+    pub shifts: Vec<Shift>,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Default)]
+pub struct Dirty {
+    /// One bit for each slot whose view and saved state are to be asked for.
+    pub slots: u64,
+    pub properties: Vec<Name>,
+    /// Behaviors or properties may have come or gone.
+    pub everything: bool,
+    pub snapshot: bool,
+    /// The client is to be sent the zone and all that is in view.
+    pub greet: bool,
+}
+
+/// How far a turn had got when a behavior was called.
+struct Checkpoint {
+    lengths: [usize; 5],
+    tile: Tile,
+    flags: EntityFlags,
+    was_leaving: bool,
+}
+
+impl<'e> Turn<'e> {
+    pub fn new(entity: &'e mut Entity, zone: &'e ZoneState, content: &'e ZoneContent, chain: Option<Chain>) -> Self {
+        Self {
+            began: (entity.tile, entity.flags),
+            entity,
+            zone,
+            content,
+            now: zone.clock.now(),
+            chain,
+            pending: VecDeque::new(),
+            handled: 0,
+            reply: None,
+            arrival: None,
+            out: Output::default(),
+            dirty: Dirty::default(),
+        }
+    }
+
+    pub fn chain(&mut self) -> &Chain {
+        self.chain.get_or_insert_default()
+    }
+
+    pub fn take_chain(&mut self) -> Option<Chain> {
+        self.chain.take()
+    }
+
+    /// Counts something that could be part of an endless loop.
+    pub fn spend(&mut self, cost: u32) -> Result<(), Refusal> {
+        if self.chain().spend(cost) {
+            return Ok(());
+        }
+        let message = format!("one cause set off more than {MAX_CHAIN} messages with no time passing");
+        Err(Refusal::new("script_error", message))
+    }
+
+    pub fn raise(&mut self, event: Event) {
+        self.pending.push_back(Pending::Event(event));
+    }
+
+    pub fn raise_own(&mut self, body: impl Any + Send + Sync) {
+        self.raise(Event::new(self.entity.id, body));
+    }
+
+    /// Lets every behavior hear what was raised, in order, until nothing is left.
+    pub fn drain(&mut self) {
+        while let Some(pending) = self.pending.pop_front() {
+            self.handled += 1;
+            if self.handled > MAX_RAISED {
+                self.pending.clear();
+                return self.fault(format!("its behaviors raised more than {MAX_RAISED} events in one turn"));
+            }
+            match pending {
+                Pending::Event(event) => {
+                    for slot in 0..self.entity.slots.len() {
+                        self.run(slot, |behavior, at| behavior.hear(&event, at));
+                    }
+                }
+                Pending::Retune(name) => {
+                    if let Some(slot) = self.entity.slot(&name) {
+                        self.run(slot, |behavior, at| behavior.retune(at));
+                    }
+                }
+                Pending::Reconfigure => self.reconfigure_as_it_stands(),
+            }
+        }
+    }
+
+    /// Lifts a behavior out of its slot for a call, so that it can reach its entity. `None` if it is not there.
+    pub fn lift<R>(&mut self, slot: usize, call: impl FnOnce(&mut dyn Running, At) -> R) -> Option<R> {
+        let place = &mut self.entity.slots[slot];
+        let mut behavior = place.behavior.take()?;
+        let spec = place.spec.clone();
+        let result = call(&mut *behavior, At { turn: self, slot, spec: &spec });
+        self.entity.slots[slot].behavior = Some(behavior);
+        Some(result)
+    }
+
+    /// Calls a behavior, and recovers if it panics.
+    pub fn call<R>(
+        &mut self,
+        slot: usize,
+        call: impl FnOnce(&mut dyn Running, At) -> R,
+    ) -> Result<Option<R>, Panicked> {
+        let Output { notes, sends, spawns, shifts, .. } = &self.out;
+        let checkpoint = Checkpoint {
+            lengths: [notes.len(), sends.len(), spawns.len(), shifts.len(), self.pending.len()],
+            tile: self.entity.tile,
+            flags: self.entity.flags,
+            was_leaving: self.entity.is_leaving(),
+        };
+        catch_unwind(AssertUnwindSafe(|| self.lift(slot, call))).map_err(|panic| {
+            self.undo(&checkpoint);
+            self.recover(slot, &*panic);
+            Panicked
+        })
+    }
+
+    pub fn run(&mut self, slot: usize, call: impl FnOnce(&mut dyn Running, At)) {
+        // The panic has been dealt with, and there is no request to refuse.
+        let _ = self.call(slot, call);
+    }
+
+    #[cold]
+    fn undo(&mut self, checkpoint: &Checkpoint) {
+        let [notes, sends, spawns, shifts, pending] = checkpoint.lengths;
+        self.out.notes.truncate(notes);
+        self.out.spawns.truncate(spawns);
+        self.pending.truncate(pending);
+        for (_, mail) in self.out.sends.split_off(sends) {
+            if let Mail::Offer(proposal) = mail {
+                self.entity.extras().ledger.close(proposal.ticket);
+            }
+        }
+        for shift in self.out.shifts.split_off(shifts).into_iter().rev() {
+            self.entity.extras().ledger.set(&shift.place, &shift.item, shift.before);
+        }
+        (self.entity.tile, self.entity.flags) = (checkpoint.tile, checkpoint.flags);
+        if !checkpoint.was_leaving {
+            self.entity.extras().exit = None;
+        }
+    }
+
+    /// Starts again each behavior that the panic unwound through: the one called, and any sibling that it had lifted.
+    #[cold]
+    fn recover(&mut self, blamed: usize, panic: &(dyn Any + Send)) {
+        let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+        let (name, now) = (self.entity.slots[blamed].spec.name.clone(), self.now);
+        self.fault(format!("`{name}` panicked: {}", text.unwrap_or("no message")));
+        self.dirty.everything = true;
+        let panics = &mut self.entity.extras().panics;
+        if panics.iter().filter(|(other, _)| *other == name).count() < MAX_PANICS {
+            panics.retain(|(other, at)| *other != name || at + PANIC_MEMORY > now);
+        }
+        panics.push((name.clone(), now));
+        if self.has_failed(&name) {
+            self.fault(format!("`{name}` keeps failing, and is off until the next reload or restart"));
+        }
+        for slot in 0..self.entity.slots.len() {
+            if self.entity.slots[slot].behavior.is_none() {
+                self.restart(slot);
+            }
+        }
+    }
+
+    pub fn has_failed(&self, behavior: &Name) -> bool {
+        let panics = self.entity.extras.iter().flat_map(|extras| &extras.panics);
+        panics.filter(|(name, _)| name == behavior).count() >= MAX_PANICS
+    }
+
+    /// Builds a behavior anew from what it last saved.
+    pub fn restart(&mut self, slot: usize) {
+        let spec = self.entity.slots[slot].spec.clone();
+        self.entity.slots[slot].due = NEVER;
+        self.out.notes.push(Note::Watch(spec.name.clone(), None));
+        if self.has_failed(&spec.name) {
+            return;
+        }
+        let place = &mut self.entity.slots[slot];
+        place.behavior = spec.build(place.saved.as_deref().map(|saved| (spec.prepared.version, saved))).ok();
+        self.run(slot, |behavior, at| behavior.start(Start::Replaced, at));
+    }
+
+    pub fn fault(&mut self, message: String) {
+        self.zone.meters.faults.fetch_add(1, Relaxed);
+        let what = format!("{} {} in {}", self.entity.blueprint.name, self.entity.id, self.zone.name);
+        self.zone.log_fault(&what, &message, self.now);
+        self.note(IncidentKind::Fault, message);
+    }
+
+    /// Each kind has its own allowance, so that a run of refusals cannot hide a fault.
+    pub fn note(&mut self, kind: IncidentKind, mut message: String) {
+        message.truncate(message.floor_char_boundary(1000));
+        let at = self.now;
+        let recent = &mut self.entity.extras().recent;
+        if recent.iter().filter(|incident| incident.kind == kind).count() == MAX_RECENT {
+            recent.remove(recent.iter().position(|incident| incident.kind == kind).unwrap_or_default());
+        }
+        recent.push_back(Incident { at, kind, message });
+    }
+}
+
+impl Turn<'_> {
+    pub fn face(&mut self, towards: Tile) {
+        let flags = &mut self.entity.flags;
+        flags.facing = Facing::towards(self.entity.tile, towards).unwrap_or(flags.facing);
+    }
+
+    pub fn relocate(&mut self, to: Tile, ms: Millis) {
+        self.entity.tile = to;
+        self.out.notes.push(Note::Move { to, ms });
+        self.raise_own(Moved { to, jumped: ms == 0 });
+    }
+
+    pub fn hurry(&mut self) {
+        if self.zone.keeps_everything {
+            self.out.changes.push(Change::Hurry);
+        }
+    }
+
+    pub fn current_entry(&mut self, slot: usize) -> Option<Value> {
+        match self.lift(slot, |behavior, at| behavior.view(at))? {
+            Shown::Nothing => None,
+            Shown::Facing => Some(ViewEntry::Facing.render(self.entity.flags.facing)),
+            Shown::Public(entry) | Shown::Owner(entry) => Some(entry),
+        }
+    }
+}

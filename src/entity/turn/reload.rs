@@ -1,0 +1,182 @@
+//! Fitting an entity to content that has changed, at a reload or when it is loaded.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    mem::take,
+    sync::Arc,
+};
+
+use crate::{
+    entity::{Blueprint, Cause, PendingExit, Rules, Spec, Turn, Writer, admit},
+    model::{Holding, Id, Inner, Name, SavedBehavior, Tile, Value, Values},
+    terrain::Terrain,
+};
+
+/// Old names, each with its new one, or with none if what it named is discarded.
+pub type Renamed = BTreeMap<Name, Option<Name>>;
+
+/// What a reload did to the saved data, which live entities must follow.
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct ReloadChanges {
+    /// Every saved property of each entity that a migration changed.
+    pub migrated: HashMap<Id, Values>,
+    pub templates: Renamed,
+    pub items: Renamed,
+    pub zones: Renamed,
+}
+
+/// Today's name, or `None` if what it named is discarded.
+pub fn follow<'a>(renamed: &'a Renamed, name: &'a Name) -> Option<&'a Name> {
+    renamed.get(name).map_or(Some(name), Option::as_ref)
+}
+
+/// The behaviors that can be built from today's content, and what was saved for those that cannot.
+pub struct Buildable {
+    pub specs: Vec<Arc<Spec>>,
+    pub shelved: Vec<SavedBehavior>,
+    pub faults: Vec<String>,
+}
+
+/// An entity must load whatever has become of the content, so a setting that no longer fits gives way.
+pub fn buildable(rules: &Rules, blueprint: &Blueprint, inner: &mut Inner) -> Buildable {
+    if let Ok(specs) = rules.loadout(blueprint, inner) {
+        return Buildable { specs, shelved: Vec::new(), faults: Vec::new() };
+    }
+    let (mut shelved, mut faults) = (Vec::new(), Vec::new());
+    for settings in inner.behaviors.iter_mut().filter_map(|saved| saved.settings.as_mut()) {
+        Arc::make_mut(settings).values_mut().for_each(|value| rename_items(rules, value));
+    }
+    loop {
+        let mut wrong = None;
+        let specs = rules.resolve(&blueprint.template, &blueprint.specs, inner, &mut |name, bad| {
+            wrong.get_or_insert((name.clone(), bad));
+        });
+        let Some((name, bad)) = wrong else { return Buildable { specs, shelved, faults } };
+        let Some(index) = inner.behaviors.iter().position(|saved| saved.name == name) else {
+            faults.push(bad.describe(&name));
+            return Buildable { specs, shelved, faults };
+        };
+        let settings = inner.behaviors[index].settings.as_mut().map(Arc::make_mut);
+        match bad.key.as_ref().zip(settings).and_then(|(key, settings)| settings.remove(key)) {
+            Some(value) => faults.push(format!("{}; the instance's value {value} gives way", bad.describe(&name))),
+            None => {
+                faults.push(format!("{}; the entity goes without it", bad.describe(&name)));
+                shelved.push(inner.behaviors.remove(index));
+            }
+        }
+    }
+}
+
+fn rename_items(rules: &Rules, setting: &mut Value) {
+    let rename = |old: &mut String| {
+        let renamed = rules.definitions.items.iter().find(|(_, item)| item.was.as_deref() == Some(old));
+        *old = renamed.map_or_else(|| take(old), |(new, _)| new.to_string());
+    };
+    match setting {
+        Value::String(name) => rename(name),
+        Value::Array(list) => list.iter_mut().for_each(|item| rename_items(rules, item)),
+        Value::Object(table) => {
+            let renamed = take(table).into_iter().map(|(mut name, count)| {
+                rename(&mut name);
+                (name, count)
+            });
+            *table = renamed.collect();
+        }
+        _ => {}
+    }
+}
+
+impl Turn<'_> {
+    /// Takes up reloaded content. Behaviors that remain go on as they were, with their new settings.
+    pub fn apply_reload(&mut self, changes: &ReloadChanges, resend_zone: bool) {
+        let rules = &*self.content.rules;
+        let old = self.entity.blueprint.clone();
+        let name = follow(&changes.templates, &old.name).and_then(|name| rules.current_name(name));
+        let name = name.or(self.entity.flags.character.then_some(&rules.definitions.player));
+        let Some(blueprint) = name.and_then(|name| rules.blueprint(name).ok()) else { return self.discard() };
+        let before = self.entity.snapshot(&self.zone.name).inner;
+        let Buildable { specs, shelved, faults } = buildable(rules, blueprint, &mut before.clone());
+        let migrated = changes.migrated.get(&self.entity.id);
+        self.entity.properties = carry_over(&old, blueprint, self.entity.properties.as_deref(), migrated);
+        self.entity.blueprint = blueprint.clone();
+        self.rename_goods(&changes.items);
+        if self.entity.extras.is_some() || !shelved.is_empty() {
+            self.entity.extras().shelved = shelved;
+        }
+        let reconfigured = self.reconfigure(specs, Cause::Reload).err().map(|refusal| refusal.message.into_owned());
+        faults.into_iter().chain(reconfigured).for_each(|fault| self.fault(fault));
+        self.dirty.snapshot |= self.entity.snapshot(&self.zone.name).inner != before;
+        if resend_zone || old.name != blueprint.name {
+            self.greet_again();
+        }
+        self.fit_to_zone(&changes.zones);
+    }
+
+    /// Its map may have shrunk, and its zone may have been renamed or discarded.
+    fn fit_to_zone(&mut self, zones: &Renamed) {
+        let (world, here) = (&self.content.rules.definitions, self.entity.tile);
+        match follow(zones, &self.zone.name).filter(|zone| world.zones.contains_key(*zone)) {
+            Some(zone) if *zone == self.zone.name => {
+                self.entity.home = clamp(self.entity.home, &self.content.terrain);
+                if !self.content.terrain.contains(here) {
+                    self.relocate(clamp(here, &self.content.terrain), 0);
+                }
+            }
+            Some(zone) => self.request_exit(PendingExit::Travel(zone.clone(), here)),
+            None if self.entity.flags.character => {
+                self.request_exit(PendingExit::Travel(world.start_zone.clone(), world.start))
+            }
+            None => self.discard(),
+        }
+    }
+
+    /// The store has agreed to this, and has dropped its row already.
+    fn discard(&mut self) {
+        self.entity.saved = false;
+        self.entity.slots.clear();
+        self.request_exit(PendingExit::Despawn);
+    }
+
+    /// Does to the ledger what the reload did to the `item` table.
+    fn rename_goods(&mut self, renamed: &Renamed) {
+        let mut holdings = self.entity.ledger().holdings();
+        holdings.retain(|holding| renamed.contains_key(&holding.item));
+        for Holding { place, item, .. } in &holdings {
+            self.entity.extras().ledger.set(place, item, 0);
+        }
+        for Holding { place, item, count } in &holdings {
+            let ledger = &mut self.entity.extras().ledger;
+            follow(renamed, item).into_iter().for_each(|new| ledger.set(place, new, ledger.held(place, new) + count));
+        }
+    }
+}
+
+/// The nearest tile on the map.
+pub fn clamp(tile: Tile, terrain: &Terrain) -> Tile {
+    let within = |at: i32, size: u32| at.min(size as i32 - 1).max(0);
+    Tile::new(within(tile.x, terrain.width()), within(tile.y, terrain.height()))
+}
+
+/// An instance's values under a changed template. A saved one stays as the database has it, even if the default moved.
+fn carry_over(
+    old: &Blueprint,
+    new: &Blueprint,
+    values: Option<&Values>,
+    migrated: Option<&Values>,
+) -> Option<Arc<Values>> {
+    let mut carried = Values::new();
+    for (name, property) in &new.template.properties {
+        let mut names = [Some(name), property.was.as_ref()].into_iter().flatten();
+        let before = names.find_map(|name| old.template.properties.get_key_value(name));
+        let own = before.and_then(|(name, _)| values?.get(name));
+        let pinned = before.filter(|(_, before)| before.save && property.save).map(|(_, before)| &before.default);
+        let value = match migrated {
+            Some(migrated) if property.save => migrated.get(name),
+            _ => own.or(pinned.filter(|pinned| **pinned != property.default)),
+        };
+        if let Some(Ok(value)) = value.map(|value| admit(name, property, value.clone(), Writer::Maker)) {
+            carried.insert(name.clone(), value);
+        }
+    }
+    (!carried.is_empty()).then(|| Arc::new(carried))
+}

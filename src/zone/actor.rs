@@ -1,0 +1,178 @@
+//! The entity as an actix actor.
+//!
+//! It has a context of its own, as actix's `SyncContext` and the WebSocket's do. The stock one keeps room for
+//! spawned futures that an entity never has, and that room would be half of a sleeping actor's memory.
+
+use std::{
+    cell::RefCell,
+    pin::Pin,
+    rc::Rc,
+    task::{Context, Poll, Waker},
+};
+
+use actix::{
+    Actor, ActorContext, ActorState, Addr, Handler, Message,
+    dev::{
+        Envelope, EnvelopeProxy, ToEnvelope,
+        channel::{self, AddressReceiver},
+    },
+};
+use futures_util::Stream;
+use tokio::sync::oneshot;
+
+use super::alarms::Alarms;
+use crate::{
+    entity::{Chain, Entity, Mail, NEVER},
+    model::Millis,
+};
+
+/// How many messages an entity takes before the others of its thread get a turn.
+const MAIL_PER_POLL: usize = 32;
+
+/// An entity's zone, as its actor needs it.
+pub trait Runner: 'static {
+    fn alarms(&self) -> &Alarms;
+    fn read(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Chain);
+    /// Gives whether the entity took its turn. In a paused zone it has to wait.
+    fn wake(self: &Rc<Self>, entity: &RefCell<Entity>, due: Millis) -> bool;
+    /// Whether every mailbox is sure to be empty and open.
+    fn is_quiet(&self) -> bool;
+}
+
+pub struct EntityActor<Z> {
+    entity: Rc<RefCell<Entity>>,
+    zone: Rc<Z>,
+}
+
+pub struct Delivery(pub Mail, pub Chain);
+
+impl Message for Delivery {
+    type Result = ();
+}
+
+pub struct EntityContext {
+    stopped: bool,
+}
+
+impl ActorContext for EntityContext {
+    fn stop(&mut self) {
+        self.stopped = true;
+    }
+
+    fn terminate(&mut self) {
+        self.stop();
+    }
+
+    fn state(&self) -> ActorState {
+        if self.stopped { ActorState::Stopped } else { ActorState::Running }
+    }
+}
+
+impl<Z: Runner> Actor for EntityActor<Z> {
+    type Context = EntityContext;
+}
+
+impl<Z: Runner> Handler<Delivery> for EntityActor<Z> {
+    type Result = ();
+
+    fn handle(&mut self, Delivery(mail, chain): Delivery, _: &mut EntityContext) {
+        self.zone.read(&self.entity, mail, chain);
+    }
+}
+
+struct Packed(Option<Delivery>);
+
+impl<Z: Runner> EnvelopeProxy<EntityActor<Z>> for Packed {
+    fn handle(&mut self, actor: &mut EntityActor<Z>, context: &mut EntityContext) {
+        if let Some(delivery) = self.0.take() {
+            Handler::handle(actor, delivery, context);
+        }
+    }
+}
+
+impl<Z: Runner> ToEnvelope<EntityActor<Z>, Delivery> for EntityContext {
+    /// Entities are told, never asked, so nobody waits for a result.
+    fn pack(delivery: Delivery, _: Option<oneshot::Sender<()>>) -> Envelope<EntityActor<Z>> {
+        Envelope::with_proxy(Box::new(Packed(Some(delivery))))
+    }
+}
+
+/// Runs the entity until its address is dropped.
+pub fn start_actor<Z: Runner>(entity: Rc<RefCell<Entity>>, zone: Rc<Z>) -> Addr<EntityActor<Z>> {
+    let (sender, mailbox) = channel::channel(0);
+    let (actor, context) = (EntityActor { entity, zone }, EntityContext { stopped: false });
+    actix::spawn(Task { actor, mailbox, context, due: NEVER, alarm: None, listening: false });
+    Addr::new(sender)
+}
+
+struct Task<Z: Runner> {
+    actor: EntityActor<Z>,
+    mailbox: AddressReceiver<EntityActor<Z>>,
+    context: EntityContext,
+    /// The entity's earliest deadline.
+    due: Millis,
+    /// The place of the zone's alarm for it.
+    alarm: Option<u32>,
+    /// The mailbox was empty when last asked, so it will wake the actor.
+    listening: bool,
+}
+
+impl<Z: Runner> Task<Z> {
+    fn set_alarm(&mut self, waker: &Waker) {
+        let due = self.actor.entity.borrow().due();
+        if due != self.due {
+            self.clear_alarm();
+            self.due = due;
+            self.alarm = (due != NEVER).then(|| self.actor.zone.alarms().set(due, waker));
+        }
+    }
+
+    fn clear_alarm(&mut self) {
+        if let Some(place) = self.alarm.take() {
+            self.actor.zone.alarms().clear(self.due, place);
+        }
+    }
+
+    fn wake(&mut self) {
+        self.clear_alarm();
+        // A paused zone keeps the wake, and the deadline is not set again until something changes it.
+        if self.actor.zone.wake(&self.actor.entity, self.due) {
+            self.due = NEVER;
+        }
+    }
+}
+
+impl<Z: Runner> Future for Task<Z> {
+    type Output = ();
+
+    fn poll(self: Pin<&mut Self>, task: &mut Context) -> Poll<()> {
+        let this = self.get_mut();
+        this.set_alarm(task.waker());
+        let mut woke = false;
+        for _ in 0..MAIL_PER_POLL {
+            if this.alarm.is_some() && this.actor.zone.alarms().has_rung(this.due) {
+                this.wake();
+                woke = true;
+            } else if woke && this.listening && this.actor.zone.is_quiet() {
+                // Looking in the mailbox would cost a sleeper two cache misses.
+                return Poll::Pending;
+            } else {
+                let mail = Pin::new(&mut this.mailbox).poll_next(task);
+                this.listening = mail.is_pending();
+                match mail {
+                    Poll::Ready(Some(mut envelope)) => envelope.handle(&mut this.actor, &mut this.context),
+                    Poll::Pending if this.mailbox.connected() => return Poll::Pending,
+                    // Dropping the last address wakes the mailbox, but does not close it.
+                    Poll::Pending | Poll::Ready(None) => this.context.stop(),
+                }
+            }
+            if this.context.state() == ActorState::Stopped {
+                this.clear_alarm();
+                return Poll::Ready(());
+            }
+            this.set_alarm(task.waker());
+        }
+        task.waker().wake_by_ref();
+        Poll::Pending
+    }
+}

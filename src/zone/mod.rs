@@ -1,0 +1,11 @@
+//! A zone at work: the actors that run its entities, their timer, and the registry that publishes what they do.
+
+mod actor;
+mod alarms;
+mod load;
+mod publish;
+mod registry;
+mod scheduler;
+
+pub use load::activity;
+pub use registry::{Call, Registry};

@@ -1,0 +1,296 @@
+//! What the registry does with one entity's report: the board, then the clients, then the watchers.
+
+use std::{
+    rc::Rc,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
+
+use super::scheduler::Scheduler;
+use crate::{
+    entity::{Chain, Client, Exit, GlobalNews, Mail, Meters, Note, Rare, Report, Start},
+    model::{Event, Id, Map, Name, Notice, ServerMessage, Tile, Value},
+    space::{
+        Board, ChunkAt, EntityFlags, MoveBatch, Movement, Seen, Sensed, TemplateInfo, View, Viewers, Watchers,
+        notify_watchers,
+    },
+};
+
+/// A report's notes, sorted by who they are for.
+#[derive(Default)]
+struct Sorted {
+    /// Each with whether it is only for the entity's own client.
+    notices: Vec<(Notice, bool)>,
+    /// How many notices come before the first move.
+    before_moving: Option<usize>,
+    /// The last tile moved to, and whether by a step.
+    moved: Option<(Tile, bool)>,
+    published: Vec<Event>,
+    personal: Vec<(Id, Name, Option<Value>)>,
+    watch_changed: bool,
+    doze: Option<Name>,
+}
+
+/// What a report did to its entity's place on the board.
+struct Filed {
+    was_in: ChunkAt,
+    is_in: ChunkAt,
+    tile: Tile,
+    life_changed: bool,
+}
+
+/// Keeps the board true, and tells clients and watchers of each change to it.
+#[derive(Default)]
+pub struct Publisher {
+    pub viewers: Viewers,
+    pub watchers: Watchers,
+    /// An answer waits for its chain, and so follows its step.
+    moves: MoveBatch<Option<Chain>>,
+    /// What the report in hand has led watches to sense.
+    sensed: Vec<Sensed>,
+}
+
+/// One report on its way through the [`Publisher`].
+struct Publishing<'a> {
+    zone: &'a Rc<Scheduler>,
+    board: &'a mut Board,
+    publisher: &'a mut Publisher,
+    id: Id,
+    chain: Option<Chain>,
+}
+
+impl Publisher {
+    pub fn publish(&mut self, zone: &Rc<Scheduler>, Report { id, notes, flags, view, rare, chain }: Report) {
+        let board = &mut *zone.state.board.borrow_mut();
+        if !board.entries.contains_key(&id) {
+            return;
+        }
+        let is_rare = rare.is_some();
+        let is_lone_step = matches!(notes[..], [Note::Move { .. }]) && view.is_none() && !is_rare;
+        if !is_lone_step || self.moves.is_full() {
+            self.deliver_moves(board);
+        }
+        let Rare { listing, recast, greeting, exit } = rare.map_or_else(Rare::default, |rare| *rare);
+        let mut report = Publishing { zone, board, publisher: self, id, chain };
+        let mut sorted = report.sort(notes);
+        listing.into_iter().for_each(|why| report.admit(why, &mut sorted));
+        let filed = report.show(flags, view, &mut sorted, is_lone_step);
+        recast.into_iter().for_each(|template| report.change_template(template));
+        greeting.into_iter().for_each(|(client, private)| report.greet(client, &private));
+        if let Some(behavior) = sorted.doze.take() {
+            report.publisher.viewers.doze(report.board, id, behavior, &mut report.publisher.sensed);
+        }
+        report.tell_watchers(&filed, &sorted, is_rare, exit.is_some());
+        report.send_sensed();
+        exit.into_iter().for_each(|exit| report.remove(exit));
+        if is_rare || sorted.watch_changed || flags.character {
+            self.measure(board, &zone.state.meters);
+        }
+    }
+
+    /// Must come before anything else is told to a viewer, and before any viewer comes or goes.
+    pub fn deliver_moves(&mut self, board: &Board) {
+        self.moves.deliver(board, &self.viewers);
+    }
+
+    pub fn subscriptions(&self) -> usize {
+        self.viewers.count() + self.watchers.count
+    }
+
+    pub fn measure(&self, board: &Board, meters: &Meters) {
+        meters.entities.store(board.entries.len() as u64, Relaxed);
+        meters.players.store(board.players as u64, Relaxed);
+        meters.subscriptions.store(self.subscriptions() as u64, Relaxed);
+    }
+}
+
+impl Publishing<'_> {
+    /// Lists an entity that has just come to be here.
+    fn admit(&mut self, why: Start, sorted: &mut Sorted) {
+        for (player, name, entry) in sorted.personal.drain(..) {
+            self.publisher.viewers.personalize_quietly(self.id, player, &name, entry);
+        }
+        self.board.list(self.id);
+        self.announce(why == Start::Fresh, why != Start::Travelled);
+    }
+
+    /// Updates the board, and tells those who see the entity. A lone step may wait to go with others.
+    fn show(&mut self, flags: EntityFlags, view: Option<Arc<View>>, sorted: &mut Sorted, is_lone_step: bool) -> Filed {
+        let entry = self.board.entries.get_mut(&self.id).expect("a report is published only for one on the board");
+        let (was_in, was_alive, is_global) = (entry.chunk, entry.seen.flags.alive, entry.seen.template.global);
+        let tile = sorted.moved.map_or(entry.seen.tile, |(tile, _)| tile);
+        if let Some(view) = view {
+            entry.seen.view = view;
+        }
+        let is_in = self.board.update(self.id, tile, flags);
+        let Publisher { viewers, moves, .. } = self.publisher;
+        if !is_lone_step || is_in != was_in || is_global {
+            moves.deliver(self.board, viewers);
+            self.tell_viewers(was_in, sorted);
+        } else if viewers.of_chunk(self.board, is_in).next().is_some() {
+            sorted.notices.drain(..).for_each(|(step, _)| moves.add(is_in, step, self.chain.clone()));
+        }
+        if is_in != was_in {
+            let Publisher { viewers, sensed, .. } = self.publisher;
+            viewers.follow(self.board, self.id, is_in, sensed);
+            viewers.rouse(self.board, self.id, sensed);
+        }
+        Filed { was_in, is_in, tile, life_changed: was_alive != flags.alive }
+    }
+
+    /// To clients, an entity with another name or reach is another entity.
+    fn change_template(&mut self, template: Arc<TemplateInfo>) {
+        let (id, old) = (self.id, &self.board.entries[&self.id].seen.template);
+        let is_another = old.name != template.name || old.global != template.global;
+        if is_another {
+            self.withdraw(ServerMessage::Disappear { id }, false);
+            self.board.unlist(id);
+            self.zone.state.host.arrived(id, &self.zone.state.name, &template.name);
+        }
+        self.board.entries.entry(id).and_modify(|entry| entry.seen.template = template);
+        if is_another {
+            self.board.list(id);
+            self.announce(false, false);
+        }
+    }
+
+    fn greet(&mut self, client: Client, private: &Map) {
+        let zone = self.zone.state.content().zone_notice(&self.zone.state.name);
+        let Publisher { viewers, sensed, .. } = self.publisher;
+        viewers.greet(self.board, &zone, self.id, client.sink, private, sensed);
+    }
+
+    fn tell_watchers(&mut self, filed: &Filed, sorted: &Sorted, is_rare: bool, gone: bool) {
+        let Publisher { watchers, sensed, .. } = self.publisher;
+        let (moved, walked) = (sorted.moved.is_some(), sorted.moved.is_some_and(|(_, walked)| walked));
+        if moved || is_rare || filed.life_changed || !sorted.published.is_empty() {
+            let change = Movement { was_in: filed.was_in, moved, walked, gone, published: &sorted.published };
+            notify_watchers(self.board, &self.board.entries[&self.id].seen, filed.is_in, &change, sensed);
+        }
+        if !gone && (moved || sorted.watch_changed) {
+            watchers.look_around(self.board, self.id, filed.tile, sensed);
+        }
+    }
+
+    fn send_sensed(&mut self) {
+        for Sensed { entity, behavior, event } in self.publisher.sensed.drain(..) {
+            self.zone.try_send(entity, Mail::Sensed(behavior, event), self.chain.get_or_insert_default().clone());
+        }
+    }
+
+    fn sort(&mut self, notes: Vec<Note>) -> Sorted {
+        let (board, id) = (&mut *self.board, self.id);
+        let mut sorted = Sorted::default();
+        for note in notes {
+            match note {
+                Note::Public(notice) => sorted.notices.push((*notice, false)),
+                Note::Change(change) => sorted.notices.push((change.1, false)),
+                Note::Own(mut notice) => {
+                    // A speaker may have gone since the player's turn, and a client hears nothing of the gone.
+                    if let ServerMessage::Chat { id: speaker, .. } = &mut notice.message
+                        && !board.entries.contains_key(&*speaker)
+                    {
+                        *speaker = id;
+                    }
+                    sorted.notices.push((*notice, true));
+                }
+                Note::Move { to, ms } => {
+                    sorted.before_moving.get_or_insert(sorted.notices.len());
+                    sorted.moved = Some((to, ms > 0));
+                    sorted.notices.push((ServerMessage::Move { id, x: to.x, y: to.y, ms }.into(), false));
+                }
+                Note::Personal(personal) => sorted.personal.push(*personal),
+                Note::Publish(event) => sorted.published.push(event),
+                Note::Watch(behavior, watch) => {
+                    self.publisher.watchers.set(board, id, behavior, watch.map(|watch| *watch));
+                    sorted.watch_changed = true;
+                }
+                Note::Doze(behavior) => sorted.doze = Some(behavior),
+                Note::Detach => self.publisher.viewers.detach(board, id),
+            }
+        }
+        sorted
+    }
+
+    /// Those who have both chunks get every notice, and those who have one get `appear` or `disappear`.
+    fn tell_viewers(&mut self, was_in: ChunkAt, sorted: &mut Sorted) {
+        let (board, id) = (&*self.board, self.id);
+        let entry = &board.entries[&id];
+        let (seen, is_in) = (&entry.seen, entry.chunk);
+        let mut disappear = None;
+        for viewer in self.publisher.viewers.seeing(board, seen, was_in) {
+            let own = viewer.id == id;
+            let keeps_it = is_in == was_in || own || viewer.chunks.get().contains(is_in);
+            let heard = if keeps_it { sorted.notices.len() } else { sorted.before_moving.unwrap_or(0) };
+            for (notice, _) in sorted.notices[..heard].iter().filter(|(_, private)| own || !private) {
+                viewer.sink.deliver(notice);
+            }
+            if !keeps_it {
+                viewer.sink.deliver(disappear.get_or_insert_with(|| ServerMessage::Disappear { id }.into()));
+            }
+        }
+        for (player, name, entry) in sorted.personal.drain(..) {
+            self.publisher.viewers.personalize(seen, [was_in, is_in], player, &name, entry);
+        }
+        if is_in != was_in {
+            let gaining =
+                self.publisher.viewers.seeing(board, seen, is_in).filter(|v| !v.chunks.get().contains(was_in));
+            self.publisher.viewers.introduce(seen, false, gaining);
+        }
+        if seen.template.global && !sorted.notices.is_empty() {
+            let public = sorted.notices.drain(..).filter(|(_, private)| !private);
+            self.tell_everywhere(seen, public.map(|(notice, _)| notice).collect(), false);
+        }
+    }
+
+    fn tell_everywhere(&self, seen: &Seen, notices: Vec<Notice>, fresh: bool) {
+        let now = Some((seen.template.name.clone(), seen.tile, seen.render()));
+        self.zone.state.host.global(GlobalNews { id: seen.id, now, notices, fresh });
+    }
+
+    /// A player who signs in has come to be, as others see it, whether or not the character is new.
+    fn announce(&self, made: bool, from_nowhere: bool) {
+        let (board, id) = (&*self.board, self.id);
+        let entry = &board.entries[&id];
+        let fresh = made || (from_nowhere && entry.seen.flags.character);
+        self.publisher.viewers.introduce(
+            &entry.seen,
+            fresh,
+            self.publisher.viewers.seeing(board, &entry.seen, entry.chunk),
+        );
+        if entry.seen.template.global {
+            self.tell_everywhere(&entry.seen, Vec::new(), fresh);
+        }
+    }
+
+    /// A global entity that travels stays in every player's view.
+    fn withdraw(&self, farewell: ServerMessage, travelling: bool) {
+        let (board, id) = (&*self.board, self.id);
+        let (entry, farewell) = (&board.entries[&id], Notice::from(farewell));
+        for viewer in self.publisher.viewers.seeing(board, &entry.seen, entry.chunk).filter(|viewer| viewer.id != id) {
+            viewer.sink.deliver(&farewell);
+        }
+        if entry.seen.template.global && !travelling {
+            self.zone.state.host.global(GlobalNews { id, now: None, notices: vec![farewell], fresh: false });
+        }
+    }
+
+    fn remove(&mut self, exit: Exit) {
+        let (id, travelling) = (self.id, matches!(exit, Exit::Travelling(_)));
+        let farewell = if travelling { ServerMessage::Disappear { id } } else { ServerMessage::Despawn { id } };
+        self.withdraw(farewell, travelling);
+        self.publisher.viewers.forget(self.board, id);
+        self.publisher.watchers.remove(self.board, id);
+        self.board.unlist(id);
+        self.board.entries.remove(&id);
+        self.zone.forget(id);
+        let (host, chain) = (self.zone.state.host.clone(), self.chain.clone());
+        // Nothing may write this entity from elsewhere until its last changes here are in the store's queue.
+        self.zone.state.journal.borrow_mut().then(move || match exit {
+            Exit::Gone => {
+                host.left(id);
+                drop(chain);
+            }
+            Exit::Travelling(spawn) => host.travel(*spawn, chain.unwrap_or_default()),
+        });
+    }
+}

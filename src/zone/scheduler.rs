@@ -1,0 +1,297 @@
+//! Gives a zone's entities their turns, and carries out what each turn leaves to do.
+//!
+//! An entity's actor starts with its first message or deadline. Until then it is only its record.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::{BTreeMap, VecDeque},
+    panic::{AssertUnwindSafe, catch_unwind},
+    rc::Rc,
+    sync::atomic::Ordering::Relaxed,
+};
+
+use actix::{Addr, Message, Recipient};
+use rustc_hash::FxHashMap;
+
+use super::{
+    actor::{Delivery, EntityActor, Runner, start_actor},
+    alarms::Alarms,
+    load::{Lateness, count_activity},
+};
+use crate::{
+    entity::{Answered, Chain, Entity, Finished, Mail, NEVER, Report, SpawnRecord, Turn, ZoneState, start_entity},
+    model::{Id, Millis, Refusal},
+};
+
+/// Tells the registry that it has news to read.
+pub struct NewsWaiting;
+
+impl Message for NewsWaiting {
+    type Result = ();
+}
+
+/// What the registry is to hear, in the order that it happened.
+pub enum News {
+    Report(Report),
+    /// Mail for an entity that is not here, which must stay behind the report of its departure.
+    Missed(Box<(Id, Mail, Chain)>),
+}
+
+enum Job {
+    Start(Box<SpawnRecord>, Option<Chain>),
+    Send(Id, Mail, Chain),
+}
+
+pub struct Scheduler {
+    pub state: ZoneState,
+    pub alarms: Alarms,
+    pub lateness: Lateness,
+    actors: RefCell<FxHashMap<Id, Addr<EntityActor<Self>>>>,
+    /// How much mail is in the actors' mailboxes.
+    unread: Cell<u32>,
+    registry: Recipient<NewsWaiting>,
+    news: RefCell<VecDeque<News>>,
+    /// Mail that came while it could not be taken. Its entity takes it before any that is newer.
+    parked: RefCell<BTreeMap<Id, Vec<(Mail, Chain)>>>,
+    /// Those with parked mail that have not been woken for it.
+    to_wake: RefCell<Vec<Id>>,
+    /// What finished turns have left to do. A queue and not a call, since a first turn may spawn in its turn.
+    jobs: RefCell<VecDeque<Job>>,
+}
+
+impl Scheduler {
+    pub fn new(state: ZoneState, registry: Recipient<NewsWaiting>) -> Self {
+        Self {
+            alarms: Alarms::new(state.meters.clone()),
+            state,
+            lateness: Lateness::default(),
+            actors: RefCell::default(),
+            unread: Cell::new(0),
+            registry,
+            news: RefCell::default(),
+            parked: RefCell::default(),
+            to_wake: RefCell::default(),
+            jobs: RefCell::default(),
+        }
+    }
+
+    /// With no chain, each entity has a cause of its own, so none can use up another's allowance.
+    pub fn queue_spawns(&self, spawns: Vec<SpawnRecord>, chain: Option<&Chain>) {
+        self.jobs.borrow_mut().extend(spawns.into_iter().map(|spawn| Job::Start(Box::new(spawn), chain.cloned())));
+    }
+
+    pub fn next_news(&self) -> Option<News> {
+        self.news.borrow_mut().pop_front().inspect(|_| _ = self.state.meters.queue.fetch_sub(1, Relaxed))
+    }
+
+    fn tell_registry(&self, news: News) {
+        self.state.meters.queue.fetch_add(1, Relaxed);
+        let mut waiting = self.news.borrow_mut();
+        if waiting.is_empty() {
+            self.registry.do_send(NewsWaiting);
+        }
+        waiting.push_back(news);
+    }
+
+    /// Puts mail in the entity's mailbox. Gives it back if the entity is not here.
+    pub fn try_send(self: &Rc<Self>, to: Id, mail: Mail, chain: Chain) -> Option<(Mail, Chain)> {
+        let mut actors = self.actors.borrow_mut();
+        let address = match actors.get(&to) {
+            Some(address) => address,
+            None => match self.state.entity(to) {
+                Some(entity) => actors.entry(to).or_insert(start_actor(entity, self.clone())),
+                None => return Some((mail, chain)),
+            },
+        };
+        self.unread.update(|unread| unread + 1);
+        self.state.meters.queue.fetch_add(1, Relaxed);
+        address.do_send(Delivery(mail, chain));
+        None
+    }
+
+    pub fn send(self: &Rc<Self>, to: Id, mail: Mail, chain: Chain) {
+        if let Some((mail, chain)) = self.try_send(to, mail, chain) {
+            self.missed(to, mail, chain);
+        }
+    }
+
+    /// Holds the chain until the entity has taken the mail, but not for what that sets off, which may wait for the
+    /// zone to resume. One with no actor takes it at once and stays without, or a reload would start them all.
+    pub fn send_alone(self: &Rc<Self>, to: Id, mail: Mail, chain: &Chain) {
+        let is_running = self.actors.borrow().contains_key(&to);
+        match self.state.entity(to) {
+            Some(entity) if !is_running => {
+                self.receive(&entity, mail, None);
+                self.start_if_due(entity);
+            }
+            _ => {
+                self.try_send(to, mail, Chain::default());
+                self.try_send(to, Mail::Mark, chain.clone());
+            }
+        }
+    }
+
+    fn start_if_due(self: &Rc<Self>, entity: Rc<RefCell<Entity>>) {
+        let (id, due) = (entity.borrow().id, entity.borrow().due());
+        if due != NEVER {
+            self.actors.borrow_mut().entry(id).or_insert_with(|| start_actor(entity, self.clone()));
+        }
+    }
+
+    /// Its actor ends once it has passed on what is in its mailbox.
+    pub fn forget(&self, id: Id) {
+        self.actors.borrow_mut().remove(&id);
+        self.state.entities.borrow_mut().remove(&id);
+    }
+
+    pub fn forget_all(&self) {
+        self.actors.take();
+        self.state.entities.take();
+    }
+
+    fn receive(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Option<Chain>) {
+        count_activity();
+        let (id, gone) = (entity.borrow().id, entity.borrow().gone);
+        let is_mark = matches!(mail, Mail::Mark);
+        if is_mark || gone || !self.state.is_paused() {
+            for (earlier, chain) in self.take_parked(id) {
+                self.take_or_park(entity, earlier, Some(chain));
+            }
+        }
+        if !is_mark {
+            self.take_or_park(entity, mail, chain);
+        }
+    }
+
+    fn take_or_park(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Option<Chain>) {
+        let mut entity = entity.borrow_mut();
+        let (id, zone) = (entity.id, &self.state);
+        let backlogged = matches!(mail, Mail::Offer(_)) && !zone.is_paused() && zone.journal.borrow().is_backlogged();
+        // The behavior that made an offer must be there to hear how it ends, so a swap goes round again.
+        if entity.gone || (mail.swaps_a_behavior() && entity.ledger().has_open_offers()) {
+            self.missed(id, mail, chain.unwrap_or_default());
+        } else if backlogged || (zone.is_paused() && !mail.passes_a_pause()) {
+            self.parked.borrow_mut().entry(id).or_default().push((mail, chain.unwrap_or_default()));
+            return self.to_wake.borrow_mut().push(id);
+        } else {
+            self.run_turn(&mut entity, mail, chain);
+        }
+        drop(entity);
+        self.after_turn();
+    }
+
+    fn run_turn(&self, entity: &mut Entity, mail: Mail, chain: Option<Chain>) {
+        let (id, zone) = (entity.id, &self.state);
+        zone.meters.wakes.fetch_add(1, Relaxed);
+        // Behaviors have guards of their own. This one keeps a fault in the kernel from ending the actor.
+        let finished = catch_unwind(AssertUnwindSafe(|| {
+            let content = zone.content();
+            let mut turn = Turn::new(entity, zone, &content, chain);
+            turn.take(mail);
+            turn.finish()
+        }));
+        match finished {
+            Ok(finished) => self.queue(finished),
+            Err(_) => {
+                zone.meters.faults.fetch_add(1, Relaxed);
+                log::error!("{id} in {}: a turn was cut short by a panic", zone.name);
+            }
+        }
+    }
+
+    fn queue(&self, Finished { report, spawns, sends, chain }: Finished) {
+        report.into_iter().for_each(|report| self.tell_registry(News::Report(report)));
+        if let Some(chain) = chain {
+            self.queue_spawns(spawns, Some(&chain));
+            self.jobs.borrow_mut().extend(sends.into_iter().map(|(to, mail)| Job::Send(to, mail, chain.clone())));
+        }
+    }
+
+    fn start(self: &Rc<Self>, spawn: SpawnRecord, chain: Option<Chain>) {
+        let id = spawn.record.snapshot.id;
+        match catch_unwind(AssertUnwindSafe(|| start_entity(&self.state, spawn, chain))) {
+            Ok(Some((entity, finished))) => {
+                let entity = Rc::new(RefCell::new(entity));
+                self.state.entities.borrow_mut().insert(id, entity.clone());
+                self.start_if_due(entity);
+                self.queue(finished);
+            }
+            Ok(None) => {}
+            Err(_) => {
+                log::error!("{id} in {}: its first turn was cut short by a panic", self.state.name);
+                self.state.host.left(id);
+            }
+        }
+    }
+
+    /// Runs the jobs, and then hands the store all that is consistent.
+    pub fn after_turn(self: &Rc<Self>) {
+        loop {
+            let Some(job) = self.jobs.borrow_mut().pop_front() else { break };
+            match job {
+                Job::Start(spawn, chain) => self.start(*spawn, chain),
+                Job::Send(to, mail, chain) => self.send(to, mail, chain),
+            }
+        }
+        let ready = self.state.journal.borrow_mut().take();
+        if let Some((changes, sequels)) = ready {
+            if !changes.is_empty() {
+                self.state.host.write(changes);
+            }
+            sequels.into_iter().for_each(|sequel| sequel());
+        }
+        if !self.state.is_paused() && !self.to_wake.borrow().is_empty() && !self.state.journal.borrow().is_held() {
+            self.unpark();
+        }
+    }
+
+    fn take_parked(&self, id: Id) -> Vec<(Mail, Chain)> {
+        self.parked.borrow_mut().remove(&id).unwrap_or_default()
+    }
+
+    pub fn unpark(self: &Rc<Self>) {
+        for id in self.to_wake.take() {
+            let has_gone = self.try_send(id, Mail::Mark, Chain::default()).is_some();
+            if has_gone {
+                self.take_parked(id).into_iter().for_each(|(mail, chain)| self.missed(id, mail, chain));
+            }
+        }
+    }
+
+    /// Deals with mail for an entity that is not here.
+    fn missed(self: &Rc<Self>, to: Id, mail: Mail, chain: Chain) {
+        match mail {
+            Mail::Offer(proposal) => {
+                self.send(proposal.from, Mail::Settled(proposal, Err(Refusal::word("no_such_target"))), chain);
+            }
+            // Its last call gave what it made from nothing, so it had no side to apply.
+            Mail::Settled(_, Ok(())) => self.state.journal.borrow_mut().release(),
+            Mail::Question(question) => self.send(question.from, Answered::mail(to, question.ticket, None), chain),
+            mail if mail.follows() => self.tell_registry(News::Missed(Box::new((to, mail, chain)))),
+            _ => {}
+        }
+    }
+}
+
+impl Runner for Scheduler {
+    fn alarms(&self) -> &Alarms {
+        &self.alarms
+    }
+
+    fn read(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Chain) {
+        self.unread.update(|unread| unread - 1);
+        self.state.meters.queue.fetch_sub(1, Relaxed);
+        self.receive(entity, mail, Some(chain));
+    }
+
+    fn wake(self: &Rc<Self>, entity: &RefCell<Entity>, due: Millis) -> bool {
+        self.lateness.note(&self.state, self.state.clock.now().saturating_sub(due));
+        self.receive(entity, Mail::Wake, None);
+        !self.state.is_paused()
+    }
+
+    /// A zone that stops closes its mailboxes with no mail, and is paused from then on.
+    fn is_quiet(&self) -> bool {
+        !self.state.is_paused() && self.unread.get() == 0
+    }
+}
