@@ -81,6 +81,19 @@ test("a walk goes round a wall, and is shown between tiles", async (t) => {
   await assert.rejects(ann.walk(20, 5), { name: "Refusal", reason: "unreachable" });
 });
 
+test("`walkTowards` gets as near as it can, and refuses only when it can get no nearer", async (t) => {
+  const server = await startMeadow(t);
+  const ann = await server.join("ann");
+  assert.equal(await ann.walkTowards(20, 5), true);
+  assert.deepEqual(place(ann.me), { x: 19, y: 5 });
+  assert.equal(await ann.walkTowards(20, 5), true);
+
+  for (let x = 9; x <= 11; x++) for (let y = 4; y <= 6; y++) await seen(ann, await server.spawn("boulder", x, y));
+  await ann.walkTowards(10, 5);
+  assert.deepEqual(place(ann.me), { x: 12, y: 5 });
+  await assert.rejects(ann.walkTowards(10, 5), { reason: "unreachable" });
+});
+
 test("a later walk takes over from an earlier one", async (t) => {
   const ann = await (await startMeadow(t)).join("ann");
   const first = ann.walk(100, 5);
@@ -261,6 +274,14 @@ test("a client that was replaced, is outdated or has a bad token does not try ag
   assert.deepEqual([relay.sockets, first.status, second.status], [3, "closed", "online"]);
 });
 
+test("a player whom an admin removes stays out", async (t) => {
+  const server = await startMeadow(t);
+  const ann = await server.join("ann");
+  const closed = next(ann, "close");
+  await server.admin("DELETE", `/entities/${ann.me.id}`);
+  assert.deepEqual([(await closed).reason, ann.status], ["removed", "closed"]);
+});
+
 test("accounts register and log in, and closing leaves the world at once", async (t) => {
   const server = await startMeadow(t);
   const account = { name: "ann", password: "a long password" };
@@ -322,7 +343,10 @@ test("a question that the server stops waiting for is withdrawn", async (t) => {
   ann.on("withdrawn", (question) => withdrawn.push(question));
   await ann.use(sage, "talk");
   await until(() => sage.state.heard === "None");
-  assert.deepEqual(withdrawn.map(({ from, closed }) => [from.id, closed]), [[sage.id, true]]);
+  assert.deepEqual(
+    withdrawn.map(({ from, closed }) => [from.id, closed]),
+    [[sage.id, true]],
+  );
 });
 
 test("client scripts run when allowed, are swapped by a reload, and fail alone", async (t) => {

@@ -1,31 +1,22 @@
 import assert from "node:assert/strict";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 import { countOf, startMeadow } from "./meadow.js";
-import { clickTile, idOf, pictureOf, press, signIn, spotOf, waitAt, waitToSee } from "./player.js";
-import { openPage, startBrowser, startServer, until } from "./support.js";
+import {
+  choose,
+  clickTile,
+  idOf,
+  pictureOf,
+  place,
+  press,
+  slot,
+  spotOf,
+  useBrowser,
+  waitAt,
+  waitToSee,
+} from "./player.js";
+import { startServer, until } from "./support.js";
 
-let browser;
-before(async () => (browser = await startBrowser()));
-after(() => browser.close());
-
-/** Closes the page when the test ends, and fails the test if the page threw. */
-function watched(t, page) {
-  t.after(async () => {
-    await page.context().close();
-    assert.deepEqual(page.faults, []);
-  });
-  return page;
-}
-
-const play = async (t, server, name, options) => watched(t, await signIn(browser, server, name, options));
-const slot = (page, group, name) => page.getByRole("group", { name: group }).getByRole("button", { name, exact: true });
-const choose = (page, name) => page.getByRole("menuitem", { name, exact: true }).click();
-
-async function place(server, page, ...what) {
-  const id = await server.spawn(...what);
-  await waitToSee(page, id);
-  return id;
-}
+const { open, play } = useBrowser();
 
 test("two players see each other, chop, trade, and ride out a restart", async (t) => {
   const server = await startMeadow(t);
@@ -169,7 +160,7 @@ test("on a phone, a tap walks and a long press opens the menu", async (t) => {
 
 test("an account signs in, resumes on a refresh, and returns to the menu with the reason", async (t) => {
   const server = await startMeadow(t);
-  const page = watched(t, await openPage(browser, server.url));
+  const page = await open(t, server);
   await page.getByRole("heading", { name: "Meadow" }).waitFor();
   const submit = async (tab, password, action) => {
     await press(page, tab);

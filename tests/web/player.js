@@ -1,7 +1,54 @@
 // Plays the game page as a person does: by its buttons, and by clicks on the canvas.
-import { openPage } from "./support.js";
+import assert from "node:assert/strict";
+import { after, before } from "node:test";
+import { openPage, startBrowser } from "./support.js";
+
+export const SCREENS = {
+  desktop: {},
+  phone: { viewport: { width: 390, height: 720 }, hasTouch: true, isMobile: true },
+};
+
+/** One browser for a file's tests. Each page is closed when its test ends, and fails the test if it threw. */
+export function useBrowser() {
+  let browser;
+  before(async () => (browser = await startBrowser()));
+  after(() => browser.close());
+  const watched = (t, page) => {
+    t.after(async () => {
+      await page.context().close();
+      assert.deepEqual(page.faults, []);
+    });
+    return page;
+  };
+  return {
+    open: async (t, server, options) => watched(t, await openPage(browser, server.url, options)),
+    play: async (t, server, name, options) => watched(t, await signIn(browser, server, name, options)),
+  };
+}
 
 export const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+
+export const slot = (page, group, name) =>
+  page.getByRole("group", { name: group }).getByRole("button", { name, exact: true });
+
+export const choose = (page, name) => page.getByRole("menuitem", { name, exact: true }).click();
+
+/** Waits for a line at the top of the screen. */
+export const notice = (page, text) => page.getByRole("status").getByText(text).waitFor();
+
+/** Spawns an entity, and waits until the page sees it. */
+export async function place(server, page, ...what) {
+  const id = await server.spawn(...what);
+  await waitToSee(page, id);
+  return id;
+}
+
+/** Whether the middle of an element is on the screen and uncovered, with no scrolling. */
+export const isInSight = (locator) =>
+  locator.evaluate((element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return width > 0 && element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
 
 export async function signIn(browser, server, name, options) {
   const page = await openPage(browser, server.url, options);

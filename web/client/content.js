@@ -5,12 +5,24 @@
  * @property {Record<string, Record<string, any>>} behaviors The settings that a client may know.
  * @property {Record<string, {type: string, default?: any, sync?: string, authority?: string}>} properties
  */
+/** @typedef {Record<string, {add?: number | string | null, times?: number | null}>} Modifiers By the path that each changes. */
+/**
+ * @typedef {object} Item
+ * @property {number} stack
+ * @property {string | null} [tool]
+ * @property {string | null} [slot]
+ * @property {boolean} [bound]
+ * @property {boolean} [usable] Whether it takes the action `use`.
+ * @property {Modifiers} [modifiers] While it is equipped.
+ */
+/** @typedef {{item: string, count: number, id?: string, data?: Record<string, any>}} Stack A unique item has `id` and `data`. */
 /**
  * @typedef {object} Content A world's definitions.
  * @property {string} content Their hash.
  * @property {string} name The world's name.
  * @property {Record<string, Template>} templates
- * @property {Record<string, {stack: number, tool?: string | null}>} items
+ * @property {Record<string, Item>} items
+ * @property {Record<string, {ms?: number, modifiers?: Modifiers}>} [effects]
  * @property {Record<string, {needs: Record<string, number>, makes: Record<string, number>, work_ms: number}>} recipes
  * @property {Record<string, string>} scripts
  */

@@ -9,7 +9,7 @@ import { Scripts } from "./scripts.js";
 import { Terrain } from "./terrain.js";
 import { Walker } from "./walker.js";
 
-/** @import { Content, Store } from "./content.js" */
+/** @import { Content, Stack, Store } from "./content.js" */
 /** @import { Entity } from "./entity.js" */
 /** @import { EntityEvents } from "./mirror.js" */
 /** @typedef {"connecting" | "online" | "reconnecting" | "closed"} Status */
@@ -22,6 +22,15 @@ import { Walker } from "./walker.js";
  * @property {Store} [storage] Where to cache definitions. Default: `localStorage` in a browser, else memory.
  * @property {any} [WebSocket] The class to open sockets with.
  */
+/** @typedef {{signal?: AbortSignal}} RequestOptions `signal` calls off a request that waits for another player. */
+/**
+ * @typedef {object} Traded The end of a gift to this player, or of a trade that they accepted.
+ * @property {Entity | undefined} with
+ * @property {Record<string, number>} got By name, or by a unique item's id.
+ * @property {Record<string, number>} gave
+ * @property {Record<string, Stack>} unique What each such id stands for.
+ * @property {string} [reason] Why it failed, if it did.
+ */
 /**
  * @typedef {object} SessionEvents
  * @property {[status: Status]} status
@@ -31,6 +40,7 @@ import { Walker } from "./walker.js";
  * @property {[map: any]} map The zone's Tiled map has arrived.
  * @property {[question: Question]} question
  * @property {[question: Question]} withdrawn
+ * @property {[traded: Traded]} traded
  * @property {[script: string, error: unknown]} scriptError
  */
 /** @typedef {EntityEvents & SessionEvents} Events */
@@ -68,6 +78,8 @@ export class Game extends Emitter {
   #mapTried = Promise.resolve();
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #mapRetry;
+  /** The server's clock, less `performance.now()`. */
+  #clockOffset = Date.now() - performance.now();
 
   static {
     enter = async (game) => {
@@ -130,16 +142,23 @@ export class Game extends Emitter {
     return this.#mirror.content;
   }
 
-  /** Asks the player's own entity. Rejects with a `Refusal`. @param {string} action @param {object} [args] */
-  act(action, args) {
-    if (action === "walk" || action === "stop") this.#walker.interrupt();
-    return this.#link.request({ type: "action_requested", action, args });
+  /** The server's clock, in milliseconds from the Unix epoch, which an effect's `until` is counted by. */
+  now() {
+    return performance.now() + this.#clockOffset;
   }
 
-  /** Asks another entity, from where the player stands. @param {Entity | string} target @param {string} interaction @param {object} [args] */
-  interact(target, interaction, args) {
+  /** Asks the player's own entity, and gives its answer's value. Rejects with a `Refusal`.
+   * @param {string} action @param {object} [args] @param {RequestOptions} [options] */
+  act(action, args, { signal } = {}) {
+    if (action === "walk" || action === "stop") this.#walker.interrupt();
+    return this.#link.request({ type: "action_requested", action, args }, signal);
+  }
+
+  /** Asks another entity, from where the player stands.
+   * @param {Entity | string} target @param {string} interaction @param {object} [args] @param {RequestOptions} [options] */
+  interact(target, interaction, args, { signal } = {}) {
     const id = typeof target === "string" ? target : target.id;
-    return this.#link.request({ type: "interaction_requested", target: id, interaction, args });
+    return this.#link.request({ type: "interaction_requested", target: id, interaction, args }, signal);
   }
 
   /** Sets a property that has `authority = "client"`. @param {string} property @param {unknown} value */
@@ -153,6 +172,11 @@ export class Game extends Emitter {
     return this.#walker.walk({ x, y }, this.#walker.interrupt());
   }
 
+  /** As `walk`, but to a wall or beyond one it gets as near as it can. @param {number} x @param {number} y */
+  walkTowards(x, y) {
+    return this.#walker.walkTowards({ x, y }, this.#walker.interrupt());
+  }
+
   /** Keeps walking one way, as for a held key, until told otherwise. `steer(0, 0)` ends it. @param {number} dx @param {number} dy */
   steer(dx, dy) {
     const signal = this.#walker.interrupt();
@@ -161,21 +185,28 @@ export class Game extends Emitter {
 
   /** Walks up to an entity. @param {Entity} target @returns {Promise<boolean>} False if another walk took over. */
   approach(target) {
-    return this.#approach(target, 1);
+    return this.#approach(target, 1, this.#walker.interrupt());
   }
 
   /** Walks up to an entity, then asks it. @param {Entity} target @param {string} interaction @param {object} [args]
-   * @returns {Promise<boolean>} True once accepted; false if another walk took over first. */
-  async use(target, interaction, args) {
+   * @param {RequestOptions} [options] @returns {Promise<boolean>} True once accepted; false if another walk took over first. */
+  async use(target, interaction, args, options) {
     const range = interaction === "attack" ? (this.me.get("ability.range") ?? 1) : 1;
-    if (!(await this.#approach(target, range))) return false;
+    const intent = this.#walker.interrupt();
+    const stop = () => intent.aborted || this.act("stop").catch(() => {});
+    options?.signal?.addEventListener("abort", stop, { signal: intent });
     try {
-      await this.interact(target, interaction, args);
+      if (!(await this.#approach(target, range, intent))) return false;
+      await this.interact(target, interaction, args, options);
     } catch (error) {
-      // The target stepped away meanwhile, or a wall is in the line of fire: close in once more.
-      if (!(error instanceof Refusal) || error.reason !== "too_far") throw error;
-      if (!(await this.#approach(target, 1))) return false;
-      await this.interact(target, interaction, args);
+      // The target stepped away meanwhile, or a wall is in the line of fire: close in once more. But not if the player
+      // has moved on, nor with a trade, where `too_far` means that one of the two has walked away from it.
+      const stillWanted = !intent.aborted && interaction !== "trade";
+      if (!(error instanceof Refusal) || error.reason !== "too_far" || !stillWanted) throw error;
+      if (!(await this.#approach(target, 1, intent))) return false;
+      await this.interact(target, interaction, args, options);
+    } finally {
+      options?.signal?.removeEventListener("abort", stop);
     }
     return true;
   }
@@ -199,9 +230,8 @@ export class Game extends Emitter {
     });
   }
 
-  /** @param {Entity} target @param {number} range */
-  async #approach(target, range) {
-    const signal = this.#walker.interrupt();
+  /** @param {Entity} target @param {number} range @param {AbortSignal} signal */
+  async #approach(target, range, signal) {
     if (!this.terrain) await this.#mapTried;
     await this.#walker.approach(target, range, signal);
     return !signal.aborted;
@@ -212,15 +242,32 @@ export class Game extends Emitter {
     const now = performance.now();
     for (const message of messages) {
       this.#mirror.apply(message, now);
-      if (message.type === "content") this.#define(message);
-      else if (message.type === "welcome" && message.content === this.content.content) this.#loadScripts();
-      else if (message.type === "zone") this.#enterZone(message);
-      else if (message.type === "action_requested") void this.#ask(message);
-      else if (message.type === "withdrawn") this.#withdraw(message.req);
+      this.#apply(message);
     }
     this.#mirror.sweep();
     if (this.status !== "online" && messages.some(({ type, id }) => type === "spawn" && id === this.me.id)) {
       this.#setStatus("online");
+    }
+  }
+
+  /** What is not about one entity. @param {any} message */
+  #apply(message) {
+    switch (message.type) {
+      case "welcome":
+        if (message.now) this.#clockOffset = message.now - performance.now();
+        return message.content === this.content.content && this.#loadScripts();
+      case "content":
+        return this.#define(message);
+      case "zone":
+        return this.#enterZone(message);
+      case "action_requested":
+        return void this.#ask(message);
+      case "withdrawn":
+        return this.#withdraw(message);
+      case "traded": {
+        const { got = {}, gave = {}, unique = {}, reason } = message;
+        return this.emit("traded", { with: this.entities.get(message.with), got, gave, unique, reason });
+      }
     }
   }
 
@@ -273,12 +320,12 @@ export class Game extends Emitter {
     }
   }
 
-  /** @param {unknown} req */
-  #withdraw(req) {
+  /** @param {{req: unknown, reason?: string}} message */
+  #withdraw({ req, reason }) {
     const question = this.#questions.get(req);
     if (!question) return;
     this.#questions.delete(req);
-    question.closed = true;
+    Object.assign(question, { closed: true, reason });
     this.emit("withdrawn", question);
   }
 

@@ -8,6 +8,7 @@ export { Refusal } from "./refusal.js";
 /** @typedef {import("./entity.js").Entity} Entity */
 /** @typedef {import("./question.js").Question} Question */
 /** @typedef {import("./content.js").Content} Content */
+/** @typedef {import("./content.js").Stack} Stack */
 /** @typedef {import("./auth.js").Credentials & import("./game.js").Options} ConnectOptions */
 
 /**

@@ -1,5 +1,5 @@
 import { BINARY_PROTOCOL, BinaryDecoder } from "./binary.js";
-import { Refusal, disconnected } from "./refusal.js";
+import { Refusal, cancelled, disconnected } from "./refusal.js";
 
 /**
  * @typedef {object} LinkOwner
@@ -16,8 +16,8 @@ const STABLE_MS = 10_000;
 /** After two such spans with no frame the server is asked for a sign of life, and after a third it is given up. */
 const SILENCE_MS = 8000;
 const GOODBYE_MS = 2000;
-/** Errors that another try would only repeat, or that would push out the player's newer session. */
-const FINAL_ERRORS = ["bad_token", "outdated", "replaced"];
+/** Errors that another try would only repeat, or where it would undo what a newer session or the staff did. */
+const FINAL_ERRORS = ["bad_token", "banned", "outdated", "removed", "replaced"];
 
 /** Node has had a WebSocket of its own only since version 22. @returns {Promise<typeof WebSocket>} */
 export async function findWebSocket() {
@@ -36,7 +36,7 @@ export class Link {
   #owner;
   /** @type {WebSocket | null} */
   #socket = null;
-  /** @type {Map<number, {resolve: () => void, reject: (why: Refusal) => void}>} */
+  /** @type {Map<number, {resolve: (value: any) => void, reject: (why: Refusal) => void}>} */
   #pending = new Map();
   #nextRequest = 1;
   #failures = 0;
@@ -84,8 +84,8 @@ export class Link {
       const { type, req, reason } = message;
       if (type === "accepted" || type === "refused") {
         // Those who await these run after the whole frame is applied.
-        if (type === "accepted") this.#pending.get(req)?.resolve();
-        else this.#pending.get(req)?.reject(new Refusal(reason, message.message));
+        if (type === "accepted") this.#pending.get(req)?.resolve(message.value);
+        else this.#pending.get(req)?.reject(new Refusal(reason, message.message, { detail: message.detail }));
         this.#pending.delete(req);
       } else if (type === "error") {
         error = new Refusal(reason, message.message, { updateUrl: message.update_url });
@@ -136,13 +136,18 @@ export class Link {
     return true;
   }
 
-  /** @param {object} message @returns {Promise<void>} */
-  request(message) {
-    return new Promise((resolve, reject) => {
-      const req = this.#nextRequest++;
-      if (this.send({ ...message, req })) this.#pending.set(req, { resolve, reject });
-      else reject(disconnected());
-    });
+  /**
+   * After `signal` it still waits for the server's answer, which may be that the request had gone through.
+   * @param {object} message @param {AbortSignal} [signal] @returns {Promise<any>} The answer's value.
+   */
+  request(message, signal) {
+    if (signal?.aborted) return Promise.reject(cancelled());
+    const req = this.#nextRequest++;
+    if (!this.send({ ...message, req })) return Promise.reject(disconnected());
+    const cancel = () => this.#pending.has(req) && this.send({ type: "cancel", req });
+    signal?.addEventListener("abort", cancel);
+    const answer = new Promise((resolve, reject) => this.#pending.set(req, { resolve, reject }));
+    return signal ? answer.finally(() => signal.removeEventListener("abort", cancel)) : answer;
   }
 
   /** Says goodbye, and gives the server a moment to close the socket. */

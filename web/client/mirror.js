@@ -3,6 +3,7 @@ import { Entity, glideOf } from "./entity.js";
 import { facingOf } from "./glide.js";
 
 /** @import { Content } from "./content.js" */
+/** @typedef {{channel?: string, name?: string}} Line A chat line's channel and sender, if a script gave them. */
 /**
  * @typedef {object} EntityEvents
  * @property {[entity: Entity]} appear
@@ -11,7 +12,7 @@ import { facingOf } from "./glide.js";
  * @property {[entity: Entity, changed: Record<string, any>]} update A removed entry is `undefined` in `changed`.
  * @property {[entity: Entity, amount: number, by: Entity | undefined]} damage
  * @property {[entity: Entity, by: Entity | undefined]} die
- * @property {[entity: Entity | undefined, text: string]} chat The speaker may be out of view.
+ * @property {[entity: Entity | undefined, text: string, line: Line]} chat The speaker may be out of view.
  */
 
 /** Applies the server's messages to a copy of the entities in view. */
@@ -62,7 +63,7 @@ export class Mirror {
     } else if (type === "spawn" || type === "appear") {
       this.#enter(message, now);
     } else if (type === "chat") {
-      this.#emit("chat", this.entities.get(id), message.text);
+      this.#emit("chat", this.entities.get(id), message.text, { channel: message.channel, name: message.name });
     } else {
       const entity = this.entities.get(id);
       if (entity) this.#change(entity, message, now);

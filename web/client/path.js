@@ -1,3 +1,5 @@
+import { distance } from "./terrain.js";
+
 /** @import { Solid, Terrain, Tile } from "./terrain.js" */
 /** @typedef {{tile: Tile, cost: number, estimate: number, from: Node | null}} Node */
 
@@ -48,12 +50,37 @@ class Frontier {
  */
 export function findPath(terrain, from, goal, { solid, beside = false }) {
   if (!beside && (!terrain.isOpen(goal.x, goal.y) || solid(goal.x, goal.y))) return null;
+  for (const node of search(terrain, from, goal, solid, Number(beside))) {
+    if (beside ? terrain.inReach(node.tile, goal, solid) : distance(node.tile, goal) === 0) return trace(node);
+  }
+  return null;
+}
+
+/**
+ * The tile nearest to a goal of those that can be walked to. Of several that touch it, the one that is soonest reached.
+ * @param {Terrain} terrain @param {Tile} from @param {Tile} goal @param {Solid} solid
+ */
+export function nearestTile(terrain, from, goal, solid) {
+  const gap = (/** @type {Tile} */ { x, y }) => Math.hypot(x - goal.x, y - goal.y);
+  let best = from;
+  for (const { tile } of search(terrain, from, goal, solid, 1)) {
+    if (distance(tile, goal) <= 1) return tile;
+    if (gap(tile) < gap(best)) best = tile;
+  }
+  return best;
+}
+
+/**
+ * The tiles that A* expands on its way to within `slack` of the goal.
+ * @param {Terrain} terrain @param {Tile} from @param {Tile} goal @param {Solid} solid @param {number} slack
+ */
+function* search(terrain, from, goal, solid, slack) {
   const frontier = new Frontier();
   const costs = new Map([[from.y * terrain.width + from.x, 0]]);
   frontier.push({ tile: from, cost: 0, estimate: 0, from: null });
   for (let budget = SEARCH_BUDGET, node; budget > 0 && (node = frontier.pop()); budget--) {
     const { tile } = node;
-    if (beside ? terrain.inReach(tile, goal, solid) : tile.x === goal.x && tile.y === goal.y) return trace(node);
+    yield node;
     for (let y = tile.y - 1; y <= tile.y + 1; y++) {
       for (let x = tile.x - 1; x <= tile.x + 1; x++) {
         const next = { x, y };
@@ -62,11 +89,10 @@ export function findPath(terrain, from, goal, { solid, beside = false }) {
         if (cost > (costs.get(y * terrain.width + x) ?? Infinity) - 1e-9 || !terrain.canStep(tile, next, solid))
           continue;
         costs.set(y * terrain.width + x, cost);
-        frontier.push({ tile: next, cost, estimate: cost + octile(next, goal, Number(beside)), from: node });
+        frontier.push({ tile: next, cost, estimate: cost + octile(next, goal, slack), from: node });
       }
     }
   }
-  return null;
 }
 
 /** @param {Node} end */

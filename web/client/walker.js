@@ -1,6 +1,7 @@
 import { glideOf } from "./entity.js";
 import { facingOf } from "./glide.js";
-import { findPath } from "./path.js";
+import { findPath, nearestTile } from "./path.js";
+import { Refusal } from "./refusal.js";
 import { distance } from "./terrain.js";
 
 /** @import { Entity } from "./entity.js" */
@@ -55,6 +56,20 @@ export class Walker {
     const { me, terrain } = this.#game;
     const path = terrain && this.#isStill() ? findPath(terrain, me, goal, { solid: this.#solids() }) : null;
     return (await this.#follow(goal, path?.[0], signal)) && this.#finishStep(signal);
+  }
+
+  /** As `walk`, but where there is no way it gets as near as it can. @param {Tile} goal @param {AbortSignal} signal */
+  async walkTowards(goal, signal) {
+    try {
+      return await this.walk(goal, signal);
+    } catch (error) {
+      const { me, terrain } = this.#game;
+      if (!(error instanceof Refusal) || error.reason !== "unreachable" || !terrain) throw error;
+      if (signal.aborted) return false;
+      const nearest = nearestTile(terrain, me, goal, this.#solids());
+      if (nearest === me && distance(me, goal) > 1 && this.#isStill()) throw error;
+      return this.walk({ x: nearest.x, y: nearest.y }, signal);
+    }
   }
 
   /**

@@ -1,9 +1,11 @@
 import { el } from "./dom.js";
-import { nameOf } from "./words.js";
+import { nameOf, title } from "./words.js";
 
 /** @import { Table } from "./play.js" */
 
 const LINES_KEPT = 100;
+/** The server's limit, in characters. */
+const LONGEST_LINE = 280;
 
 /** @param {Table} table */
 export function chat(table) {
@@ -16,19 +18,33 @@ export function chat(table) {
     autocomplete: "off",
     enterKeyHint: "send",
   });
-  const form = el("form", "chat stack", log, input);
+  const warning = el("p", { className: "warning", ariaLive: "polite" });
+  const form = el("form", "chat stack", log, warning, input);
+  const excess = () => [...input.value.trim()].length - LONGEST_LINE;
 
+  input.oninput = () => {
+    const over = excess();
+    warning.textContent = over > 0 ? `That is ${over} ${over === 1 ? "character" : "characters"} too long to say.` : "";
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
+    if (excess() > 0) return;
     const text = input.value.trim();
     input.value = "";
     input.blur();
     if (text && !(await table.attempt(game.act("say", { text })))) input.value ||= text;
   };
-  game.on("chat", (speaker, text) => {
+  game.on("chat", (speaker, text, { channel, name }) => {
     const following = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
+    // A line on a channel is its sender's, whichever entity passed it on.
+    const who = name ?? (speaker && !channel ? nameOf(speaker) : "");
     // `bdi` keeps right-to-left text from reordering its neighbours.
-    log.append(el("p", {}, ...(speaker ? [el("bdi", {}, nameOf(speaker)), ": "] : []), el("bdi", {}, text)));
+    const parts = [
+      channel && el("span", "channel", `[${title(channel)}] `),
+      who && el("bdi", "name", who),
+      who && ": ",
+    ];
+    log.append(el("p", {}, ...parts, el("bdi", {}, text)));
     if (log.childElementCount > LINES_KEPT) log.firstElementChild?.remove();
     if (following) log.scrollTop = log.scrollHeight;
   });

@@ -2,7 +2,7 @@ import { distance } from "../client/terrain.js";
 import { bagPage } from "./bag.js";
 import { choicesFor } from "./choices.js";
 import { skillsPage } from "./skills.js";
-import { nameOf } from "./words.js";
+import { nameOf, whyIdle } from "./words.js";
 
 /** @import { Entity } from "../client/index.js" */
 /** @import { Table } from "./play.js" */
@@ -33,6 +33,13 @@ function use(table, entity, spot) {
   return choices.length > 0;
 }
 
+/** Says why none of these can be used now, if that can be told. @param {Table} table @param {Entity[]} entities */
+function excuse({ game, notices }, entities) {
+  const words = entities.map((entity) => whyIdle(entity, game.me)).find(Boolean);
+  if (words) notices.show(words, "bad");
+  return Boolean(words);
+}
+
 /** @param {Table} table */
 export function listenToPointer(table) {
   const { scene, popup, signal } = table;
@@ -45,12 +52,14 @@ export function listenToPointer(table) {
   /** @param {Spot} spot */
   function openMenu(spot) {
     spent = true;
-    const groups = scene
-      .entitiesAt(spot)
-      .map((entity) => ({ heading: nameOf(entity), choices: choicesFor(table, entity) }));
+    const groups = scene.entitiesAt(spot).map((entity) => {
+      const why = whyIdle(entity, table.game.me);
+      return { heading: nameOf(entity), lines: why ? [why] : [], choices: choicesFor(table, entity) };
+    });
     const tile = scene.tileAt(spot);
     const walk = { choices: [{ label: "Walk here", run: () => tile && table.walk(tile) }] };
-    popup.open(spot, [...groups.filter(({ choices }) => choices.length).slice(0, MOST_IN_MENU), walk]);
+    const telling = groups.filter(({ lines, choices }) => lines.length + choices.length > 0);
+    popup.open(spot, [...telling.slice(0, MOST_IN_MENU), walk]);
   }
 
   canvas.onpointerdown = (event) => {
@@ -67,8 +76,11 @@ export function listenToPointer(table) {
     openMenu(event);
   };
   canvas.onclick = (event) => {
-    if (spent || scene.entitiesAt(event).some((entity) => use(table, entity, event))) return;
+    const entities = scene.entitiesAt(event);
+    if (spent || entities.some((entity) => use(table, entity, event))) return;
     const tile = scene.tileAt(event);
+    // A walk would end the player's own work there. A growing plant is ground like any other.
+    if (excuse(table, entities) && entities.some(({ state }) => !state.plant)) return;
     if (tile) table.walk(tile);
   };
   const closeUnlessInside = (/** @type {Event} */ { target }) =>
@@ -84,7 +96,7 @@ export function listenToPointer(table) {
 
 /** @param {Table} table */
 export function listenToKeys(table) {
-  const { game, scene, popup, window, signal } = table;
+  const { game, scene, popup, dialogue, window, signal } = table;
   /** @type {Set<string>} */
   const held = new Set();
 
@@ -102,7 +114,8 @@ export function listenToKeys(table) {
       (one) => one.inView && one !== me && distance(one, me) <= KEY_REACH_TILES,
     );
     const centre = { clientX: innerWidth / 2, clientY: innerHeight / 2 };
-    near.sort((a, b) => gap(a) - gap(b)).some((entity) => use(table, entity, centre));
+    near.sort((a, b) => gap(a) - gap(b));
+    if (!near.some((entity) => use(table, entity, centre))) excuse(table, near);
   }
 
   /** @type {Record<string, () => unknown>} */
@@ -111,15 +124,20 @@ export function listenToKeys(table) {
     b: () => window.toggle(bagPage(table)),
     k: () => window.toggle(skillsPage(table)),
     enter: () => document.getElementById("say")?.focus(),
-    escape: () => popup.close() || window.close(),
+    escape: () => popup.close() || dialogue.dismiss() || window.close(),
   };
 
   /** @param {KeyboardEvent} event */
   function press(event) {
     const { code, key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (target instanceof HTMLInputElement) return void (key === "Escape" && target.blur());
-    if (key === "Enter" && target instanceof HTMLButtonElement && target.matches(":focus-visible")) return;
+    if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
+      return void (key === "Escape" && target.blur());
+    }
+    if (key === "Enter" && target instanceof HTMLButtonElement && target.matches(":focus-visible")) {
+      // A held key would also press whichever button takes this one's place.
+      return void (event.repeat && event.preventDefault());
+    }
     if (DIRECTIONS[code]) held.add(code);
     const command = DIRECTIONS[code] ? steer : commands[key.toLowerCase()];
     if (!command) return;

@@ -1,6 +1,6 @@
 import { button, el } from "./dom.js";
 import { bagOf, chip, totals } from "./items.js";
-import { nameOf, title } from "./words.js";
+import { nameOf, title, whyIdle } from "./words.js";
 
 /** @import { Entity } from "../client/index.js" */
 /** @import { Table } from "./play.js" */
@@ -9,7 +9,7 @@ import { nameOf, title } from "./words.js";
 /** @param {Table} table @param {Entity} station @returns {Page} */
 export function craftPage(table, station) {
   const { game } = table;
-  const isCrafting = () => game.me.state.player?.state === "crafting";
+  const busy = () => whyIdle(station, game.me);
 
   /** @param {string} recipe */
   function card(recipe) {
@@ -19,11 +19,11 @@ export function craftPage(table, station) {
     const craft = button("Craft", () => table.attempt(game.use(station, "craft", { recipe }), station), {
       className: "main",
       ariaLabel: `Craft ${title(recipe).toLowerCase()}`,
-      disabled: isCrafting() || costs.some(({ count, has }) => has < count),
+      disabled: Boolean(busy()) || costs.some(({ count, has }) => has < count),
     });
-    const products = Object.entries(makes).map(([item, count]) => chip(table, item, count > 1 ? count : ""));
+    const products = Object.entries(makes).map(([item, count]) => chip(table, { item }, count > 1 ? count : ""));
     const prices = costs.map(({ item, count, has }) =>
-      el("span", has < count ? "lacking" : "dim", chip(table, item, `${has}/${count}`)),
+      el("span", has < count ? "lacking" : "dim", chip(table, { item }, `${has}/${count}`)),
     );
     return el("div", "card", el("div", "row", el("b", "grow", ...products), craft), el("div", "row wrap", ...prices));
   }
@@ -31,7 +31,8 @@ export function craftPage(table, station) {
   return {
     title: nameOf(station),
     about: station,
-    shows: () => [bagOf(game.me), isCrafting()],
+    shows: () => [bagOf(game.me), busy()],
+    footer: () => [busy() && el("p", "dim", busy())],
     render() {
       /** @type {string[]} */
       const recipes = station.get("station.recipes") ?? Object.keys(game.content.recipes);

@@ -32,8 +32,8 @@ export class Effects {
       this.#nudges.set(entity, { start });
       if (by && by !== entity) this.#nudges.set(by, { start, at: entity });
     });
-    game.on("chat", (entity, text) => {
-      if (entity)
+    game.on("chat", (entity, text, { channel, name }) => {
+      if (entity && !channel && !name)
         this.#speech.set(entity, { text, end: performance.now() + BUBBLE_MS + text.length * BUBBLE_MS_PER_LETTER });
     });
     game.on("zone", () => (this.#floating = []));

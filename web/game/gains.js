@@ -8,7 +8,7 @@ import { title } from "./words.js";
 export function announceGains({ game, scene, notices }) {
   const { me } = game;
   const look = () => ({
-    items: totals([...bagOf(me), ...equippedOf(me).map((item) => ({ item, count: 1 }))]),
+    items: totals([...bagOf(me), ...equippedOf(me)]),
     skills: skillsOf(me),
   });
   let before = look();

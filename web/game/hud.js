@@ -38,14 +38,15 @@ export function vitals(table) {
   return element;
 }
 
-/** @param {Table} table */
-export function toolbar(table) {
+/** @param {Table} table @param {HTMLElement} actions */
+export function toolbar(table, actions) {
   const { game, window } = table;
   return el(
     "nav",
     "toolbar row",
     button("Bag", () => window.toggle(bagPage(table))),
     button("Skills", () => window.toggle(skillsPage(table))),
+    actions,
     button("Help", () => window.toggle(helpPage())),
     button("Leave", () => game.close()),
   );

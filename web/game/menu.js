@@ -1,7 +1,7 @@
 import { Refusal } from "../client/index.js";
 import { button, el, fill } from "./dom.js";
 import { savedGuests } from "./saved.js";
-import { explain } from "./words.js";
+import { explainSignIn } from "./words.js";
 
 /** @import { ConnectOptions } from "../client/index.js" */
 
@@ -10,7 +10,6 @@ const MODES = {
   login: { tab: "Account", submit: "Log in" },
   register: { tab: "Register", submit: "Create account" },
 };
-const GUESTS_OFFERED = 3;
 
 /**
  * @param {{name: string, guests: boolean}} world
@@ -45,7 +44,7 @@ export function showMenu(world, start, why) {
   /** @param {unknown} error */
   function report(error) {
     const url = error instanceof Refusal ? error.updateUrl : undefined;
-    fill(problem, explain(error), url && /^https?:/i.test(url) && el("a", { href: url }, " Get the update."));
+    fill(problem, explainSignIn(error), url && /^https?:/i.test(url) && el("a", { href: url }, " Get the update."));
     if (!(error instanceof Refusal)) reportError(error);
   }
 
@@ -58,11 +57,11 @@ export function showMenu(world, start, why) {
     name.focus();
   }
 
-  const returning = [...savedGuests()].slice(-GUESTS_OFFERED).reverse();
+  const returning = [...savedGuests()].map(([guest, token]) => button(`Continue as ${guest}`, () => enter({ token })));
   const form = el(
     "form",
     "panel stack",
-    ...returning.map(([guest, token]) => button(`Continue as ${guest}`, () => enter({ token }))),
+    returning.length > 0 && el("div", "guests stack", ...returning.reverse()),
     tabs,
     el("label", {}, "Name", name),
     passwordLabel,

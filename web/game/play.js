@@ -1,8 +1,9 @@
 import { Refusal } from "../client/index.js";
 import { Sprites } from "../render/index.js";
+import { actionButtons } from "./actions.js";
 import { chat } from "./chat.js";
 import { listenToKeys, listenToPointer } from "./controls.js";
-import { dialogue } from "./dialogue.js";
+import { Dialogue } from "./dialogue.js";
 import { el, fill } from "./dom.js";
 import { announceGains } from "./gains.js";
 import { toolbar, vitals } from "./hud.js";
@@ -10,6 +11,9 @@ import { minimap } from "./minimap.js";
 import { Notices } from "./notices.js";
 import { Popup } from "./popup.js";
 import { Scene } from "./scene.js";
+import { statusEffects } from "./status.js";
+import { Tooltip } from "./tooltip.js";
+import { announceTrades } from "./trade.js";
 import { Window } from "./window.js";
 import { explain } from "./words.js";
 
@@ -19,6 +23,7 @@ import { explain } from "./words.js";
 export class Table {
   sprites = new Sprites();
   popup = new Popup();
+  tooltip = new Tooltip();
   /** Tells of new pictures with a `change` event. */
   art = new EventTarget();
 
@@ -31,6 +36,7 @@ export class Table {
     this.signal = over.signal;
     this.notices = new Notices(game);
     this.window = new Window(game);
+    this.dialogue = new Dialogue(this);
     this.scene = new Scene(this);
   }
 
@@ -42,7 +48,7 @@ export class Table {
   /** @param {{x: number, y: number}} tile */
   async walk(tile) {
     this.scene.goal = tile;
-    await this.attempt(this.game.walk(tile.x, tile.y));
+    await this.attempt(this.game.walkTowards(tile.x, tile.y));
     if (this.scene.goal === tile) this.scene.goal = null;
   }
 
@@ -52,8 +58,9 @@ export class Table {
     return request.then(
       (outcome) => outcome !== false,
       (error) => {
-        this.notices.show(explain(error, target), "bad");
+        this.notices.show(explain(error, this.game.me, target), "bad");
         if (!(error instanceof Refusal)) reportError(error);
+        else if (error.reason === "bad_request") console.warn(error.message);
         return false;
       },
     );
@@ -63,15 +70,19 @@ export class Table {
 /** Shows the world until the game closes. @param {Game} game */
 export function play(game) {
   const table = new Table(game);
-  const { scene, window, popup, notices } = table;
-  const parts = [vitals(table), minimap(table), chat(table), toolbar(table), window.element, dialogue(table)];
-  fill(document.body, el("main", "play", scene.canvas, ...parts, popup.element, notices.element));
+  const { scene, window, dialogue, popup, tooltip, notices } = table;
+  const actions = actionButtons(table);
+  const corner = el("div", "corner", vitals(table), statusEffects(table), actions.column);
+  const parts = [corner, minimap(table), chat(table), toolbar(table, actions.opener)];
+  const above = [window, dialogue, tooltip, popup, notices].map(({ element }) => element);
+  fill(document.body, el("main", "play", scene.canvas, ...parts, ...above));
   listenToPointer(table);
   listenToKeys(table);
   announceGains(table);
+  announceTrades(table);
   game.on("scriptError", (name, error) => {
     // A script that hands back its request has that request's refusal shown.
-    if (error instanceof Refusal) notices.show(error.message, "bad");
+    if (error instanceof Refusal) notices.show(explain(error, game.me), "bad");
     else console.error(`client/${name}.js:`, error);
   });
   game.on("content", () => table.loadSprites());

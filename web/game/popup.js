@@ -18,7 +18,7 @@ export class Popup {
     };
   }
 
-  /** @param {{clientX: number, clientY: number}} at @param {{heading?: string, choices: Choice[]}[]} groups */
+  /** @param {{clientX: number, clientY: number}} at @param {{heading?: string, lines?: string[], choices: Choice[]}[]} groups */
   open({ clientX, clientY }, groups) {
     const { element } = this;
     const item = (/** @type {Choice} */ { label, run }) => {
@@ -30,7 +30,11 @@ export class Popup {
     };
     fill(
       element,
-      ...groups.flatMap(({ heading, choices }) => [heading && el("h2", {}, heading), ...choices.map(item)]),
+      ...groups.flatMap(({ heading, lines = [], choices }) => [
+        heading && el("h2", {}, heading),
+        ...lines.map((line) => el("p", "dim", line)),
+        ...choices.map(item),
+      ]),
     );
     element.hidden = false;
     element.style.left = element.style.top = "0";

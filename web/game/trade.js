@@ -1,81 +1,103 @@
+import { Refusal } from "../client/index.js";
 import { button, el } from "./dom.js";
-import { bagOf, chip, slots, totals } from "./items.js";
-import { nameOf, title } from "./words.js";
+import { GoodsPicker } from "./goods.js";
+import { bagOf, goodsCard, keyOf, listed, stacksOf, tradable } from "./items.js";
+import { explain, nameOf } from "./words.js";
 
-/** @import { Entity } from "../client/index.js" */
+/** @import { Entity, Stack } from "../client/index.js" */
 /** @import { Table } from "./play.js" */
 /** @import { Page } from "./window.js" */
+
+/** How a trade that did not happen is told, by a refusal's detail or reason. @param {string} word @param {string} other */
+function whyNot(word, other) {
+  return new Map([
+    ["declined", `${other} declined the trade.`],
+    ["timed_out", `${other} did not answer in time.`],
+    ["cancelled", "You withdrew your offer."],
+    ["too_far", `The trade is off: you and ${other} are too far apart.`],
+    ["missing_items", "The trade failed: one of you does not have the items."],
+    ["inventory_full", "The trade failed: one of you has no room in the bag."],
+    ["rate_limited", `Wait a moment before you ask ${other} again.`],
+    ["disconnected", "The connection dropped. Look in your bag to see whether the trade went through."],
+  ]).get(word);
+}
 
 /** Puts together a trade, or a gift, which is a trade that wants nothing and needs no answer.
  * @param {Table} table @param {Entity} other @param {"trade" | "give"} interaction @returns {Page} */
 export function tradePage(table, other, interaction) {
   const { game, window, notices } = table;
   const trading = interaction === "trade";
-  /** @type {Map<string, number>} */
-  const give = new Map();
-  /** @type {Map<string, number>} */
-  const want = new Map();
-  let waiting = false;
+  const name = nameOf(other);
+  const submit = button(trading ? "Offer" : "Give", send, { className: "main grow" });
+  const changed = () => void (submit.disabled = give.stacks.length + want.stacks.length === 0);
+  const everything = () => {
+    const free = Object.keys(game.content.items).filter((item) => !game.content.items[item].bound);
+    return new Map(free.map((item) => [item, { item, count: Infinity }]));
+  };
+  const give = new GoodsPicker(table, { heading: "You give", verb: "give", choices: () => tradable(table), changed });
+  const want = new GoodsPicker(table, { heading: "You want", verb: "want", choices: everything, changed });
+  /** What was sent, while it waits. @type {{give: Stack[], want: Stack[], control: AbortController} | null} */
+  let sent = null;
 
-  /** @param {string} verb @param {Map<string, number>} chosen @param {Map<string, number>} choices Each with its most. */
-  function side(verb, chosen, choices) {
-    const set = (/** @type {string} */ item, /** @type {number} */ count) => {
-      const allowed = Math.min(Math.floor(count), choices.get(item) ?? 0);
-      if (allowed > 0) chosen.set(item, allowed);
-      else chosen.delete(item);
-    };
-    const change = (/** @type {string} */ item, /** @type {number} */ count) => {
-      set(item, count);
-      window.refresh();
-    };
-    const lines = [...chosen].map(([item, count]) => {
-      const input = el("input", {
-        type: "number",
-        min: "0",
-        value: String(count),
-        ariaLabel: `${title(item)} to ${verb}`,
-      });
-      input.oninput = () => set(item, input.valueAsNumber);
-      input.onblur = () => (input.value = String(chosen.get(item) ?? 0));
-      const remove = button("×", () => change(item, 0), { ariaLabel: `Remove ${title(item)}` });
-      return el("div", "card row", el("span", "grow", chip(table, item)), input, remove);
-    });
-    const stacks = [...choices].map(([item, most]) => ({ item, count: most === Infinity ? 1 : most }));
-    return [slots(table, `You ${verb}`, stacks, ({ item }) => change(item, (chosen.get(item) ?? 0) + 1)), ...lines];
-  }
-
-  async function handOver() {
-    for (const [item, count] of give) {
-      if (!(await game.use(other, "give", { item, count }))) return false;
-      give.delete(item);
+  /** @param {AbortSignal} signal */
+  async function handOver(signal) {
+    for (const stack of give.stacks) {
+      if (!(await game.use(other, "give", { item: keyOf(stack), count: stack.count }, { signal }))) return false;
+      give.remove(stack);
+      notices.show(`You gave ${name} ${listed([stack])}.`);
     }
     return true;
   }
 
-  async function submit() {
-    waiting = true;
-    window.refresh();
-    const terms = { give: Object.fromEntries(give), want: Object.fromEntries(want) };
-    const done = await table.attempt(trading ? game.use(other, "trade", terms) : handOver());
-    waiting = false;
-    if (!done) return window.refresh();
-    notices.show(trading ? `${nameOf(other)} accepted the trade.` : `Given to ${nameOf(other)}.`);
-    window.close(page);
+  /** @param {AbortSignal} signal */
+  async function offer(signal) {
+    const done = await game.use(other, "trade", { give: give.goods, want: want.goods }, { signal });
+    if (done) notices.show(`${name} accepted the trade.`);
+    return done;
+  }
+
+  async function send() {
+    const control = new AbortController();
+    sent = { give: give.stacks, want: want.stacks, control };
+    window.refresh(page);
+    const done = await (trading ? offer : handOver)(control.signal).catch((error) => {
+      const words = trading && error instanceof Refusal && whyNot(error.detail ?? error.reason, name);
+      notices.show(words || explain(error, game.me), "bad");
+      if (!(error instanceof Refusal)) reportError(error);
+    });
+    sent = null;
+    if (done) window.close(page);
+    else window.refresh(page);
   }
 
   /** @type {Page} */
   const page = {
-    title: `${trading ? "Trade with" : "Give to"} ${nameOf(other)}`,
+    title: `${trading ? "Trade with" : "Give to"} ${name}`,
     about: other,
     shows: () => bagOf(game.me),
-    render: () => [
-      ...side("give", give, totals(bagOf(game.me))),
-      ...(trading ? side("want", want, new Map(Object.keys(game.content.items).map((item) => [item, Infinity]))) : []),
-      button(waiting ? "Waiting…" : trading ? "Offer" : "Give", submit, {
-        className: "main",
-        disabled: waiting || give.size + want.size === 0,
-      }),
-    ],
+    closed: () => sent?.control.abort(),
+    render() {
+      if (sent) return [goodsCard(table, "You give", sent.give), trading && goodsCard(table, "You want", sent.want)];
+      return [give.render(), trading && want.render()];
+    },
+    footer() {
+      changed();
+      if (!sent) return [submit];
+      // It appears where Offer was, so the second half of a double click must not count.
+      const cancel = button("Cancel", ({ detail }) => detail < 2 && sent?.control.abort());
+      return [el("p", "grow dim", `Waiting for ${name}…`), cancel];
+    },
   };
   return page;
+}
+
+/** Tells the player what came of a gift to them, or of a trade that they accepted. @param {Table} table */
+export function announceTrades({ game, notices }) {
+  game.on("traded", ({ with: other, got, gave, unique, reason }) => {
+    const name = other ? nameOf(other) : "Someone";
+    const [gained, lost] = [listed(stacksOf(got, unique)), listed(stacksOf(gave, unique))];
+    if (reason) notices.show(whyNot(reason, name) ?? `The trade with ${name} failed.`, "bad");
+    else if (!lost) notices.show(`${name} gave you ${gained}.`);
+    else notices.show(gained ? `You gave ${name} ${lost} for ${gained}.` : `You gave ${name} ${lost}.`);
+  });
 }

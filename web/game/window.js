@@ -7,25 +7,35 @@ import { button, el, fill } from "./dom.js";
  * @typedef {object} Page
  * @property {string} title
  * @property {() => Child[]} render Called again whenever what it `shows` changes.
+ * @property {() => Child[]} [footer] Stays in sight while the rest scrolls.
  * @property {() => unknown} [shows] The state that it is made from.
+ * @property {() => void} [closed] Called when it closes, or another page takes its place.
  * @property {Entity} [about] It closes when this entity is left behind.
+ * @property {boolean} [wide]
  */
 
 const LEASH_TILES = 4;
 
 /** The one side window: the bag, a chest, a workbench and so on. */
 export class Window {
-  element = el("section", { className: "window panel stack", role: "dialog", hidden: true });
+  #header = el("header", "row");
+  #body = el("div", "body stack");
+  #footer = el("footer", "row");
+  element = el("section", { className: "window panel", role: "dialog", tabIndex: -1, hidden: true });
   /** @type {Page | null} */
   #page = null;
   #shown = "";
+  /** How far off the player was when the page opened, if further than the leash. */
+  #leash = LEASH_TILES;
 
   /** @param {Game} game */
   constructor(game) {
+    this.game = game;
+    fill(this.element, this.#header, this.#body, this.#footer);
     const checkLeash = (/** @type {Entity} */ entity) => {
       const about = this.#page?.about;
       if (!about || (entity !== about && entity !== game.me)) return;
-      if (!about.inView || distance(about, game.me) > LEASH_TILES) this.close();
+      if (!about.inView || distance(about, game.me) > this.#leash) this.close();
     };
     // Rebuilding for nothing would take the button from under a click.
     const checkState = (/** @type {Entity} */ entity) => {
@@ -44,10 +54,14 @@ export class Window {
 
   /** @param {Page} page */
   open(page) {
+    this.close();
     this.#page = page;
+    this.#leash = Math.max(LEASH_TILES, page.about ? distance(page.about, this.game.me) + 1 : 0);
     this.element.hidden = false;
-    this.element.ariaLabel = page.title;
     this.refresh();
+    this.#body.scrollTop = 0;
+    // So that Tab leads into the window; but not from under someone who is typing.
+    if (!(document.activeElement instanceof HTMLInputElement)) this.element.focus();
   }
 
   /** @param {Page} page */
@@ -56,20 +70,48 @@ export class Window {
     else this.open(page);
   }
 
-  refresh() {
-    if (!this.#page) return;
+  /** @param {Page | null} [page] Refreshes only if this is still the one shown. */
+  refresh(page = this.#page) {
+    if (!page || page !== this.#page) return;
     this.#shown = this.#state;
-    const controls = () => [...this.element.querySelectorAll("button, input")];
-    const focused = controls().findIndex((control) => control === document.activeElement);
-    const close = button("×", () => this.close(), { ariaLabel: "Close" });
-    fill(this.element, el("header", "row", el("h2", "grow", this.#page.title), close), ...this.#page.render());
-    /** @type {HTMLElement | undefined} */ (controls()[focused])?.focus();
+    const refocus = this.#keepFocus();
+    const { scrollTop } = this.#body;
+    this.element.ariaLabel = page.title;
+    this.element.classList.toggle("wide", Boolean(page.wide));
+    fill(
+      this.#header,
+      el("h2", "grow", page.title),
+      button("×", () => this.close(), { ariaLabel: "Close" }),
+    );
+    fill(this.#body, ...page.render()).scrollTop = scrollTop;
+    fill(this.#footer, ...(page.footer?.() ?? []));
+    refocus();
   }
 
-  /** @param {Page | null} [page] Closes only if this is still the one shown. */
+  /** @param {Page | null} [page] Closes only if this is still the one shown. @returns {boolean} Whether it was open. */
   close(page = this.#page) {
-    if (page !== this.#page) return;
+    if (!page || page !== this.#page) return false;
     this.#page = null;
     this.element.hidden = true;
+    fill(this.#body);
+    page.closed?.();
+    return true;
+  }
+
+  /** Gives what puts the focus and the caret back, on the control of the same name, after the page is drawn again. */
+  #keepFocus() {
+    const old = document.activeElement;
+    if (!old || old === this.element || !this.element.contains(old)) return () => {};
+    const nameOf = (/** @type {Element} */ control) => control.ariaLabel?.split(" × ")[0] ?? control.textContent;
+    const namesakes = () =>
+      [...this.element.querySelectorAll(old.tagName)].filter((one) => nameOf(one) === nameOf(old));
+    const [index, count] = [namesakes().indexOf(old), namesakes().length];
+    const caret = old instanceof HTMLInputElement ? [old.selectionStart, old.selectionEnd] : [null];
+    return () => {
+      // With one row fewer, the next row's Buy would slide under a held Enter.
+      const next = namesakes().length === count ? namesakes()[index] : null;
+      (next instanceof HTMLElement ? next : this.element).focus({ preventScroll: true });
+      if (next instanceof HTMLInputElement && caret[0] !== null) next.setSelectionRange(caret[0], caret[1]);
+    };
   }
 }
