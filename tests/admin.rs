@@ -208,6 +208,20 @@ fn pages_have_a_policy_and_only_public_routes_allow_other_origins() {
 }
 
 #[test]
+fn warnings_are_told_and_stop_no_reload() {
+    let server = Setup::new().templates(SIGN).start();
+    let running = || server.admin("GET", "/admin/content", NONE)["warnings"].clone();
+    let map = r#"<map orientation="orthogonal" width="32" height="32" tilewidth="16" tileheight="16">
+        <objectgroup><object id="1" class="sing" x="0" y="0"/></objectgroup></map>"#;
+    fs::write(server.path("world/maps/field.tmj"), map).unwrap();
+    let planned = server.admin("POST", "/admin/reload?dry_run=true", NONE)["warnings"].clone();
+    assert_eq!((&planned[0]["file"], &planned[0]["line"]), (&json!("maps/field.tmj"), &json!(2)));
+    assert_eq!(running(), json!([]));
+    assert_eq!(server.admin("POST", "/admin/reload", NONE)["warnings"], planned);
+    assert_eq!(running(), planned);
+}
+
+#[test]
 fn a_reload_reports_tries_and_pulls() {
     let server = Setup::new().templates(SIGN).start();
     let reload = |query: &str| server.try_admin("POST", &format!("/admin/reload{query}"), NONE);

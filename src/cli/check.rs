@@ -51,7 +51,11 @@ pub fn run(Args { path, json }: Args, natives: &Catalog) -> Outcome {
     for (name, ZoneFacts { width, height, blocked, entities }) in report.zones {
         status("Zone", format!("{name}: {width} by {height} tiles, {blocked} blocked, {}", count(entities, "entity")));
     }
-    status("Checked", format!("{}: no problems", path.display()));
+    let warned = match report.warnings.len() {
+        0 => String::new(),
+        warnings => format!(", {}", count(warnings, "warning")),
+    };
+    status("Checked", format!("{}: no problems{warned}", path.display()));
     Ok(())
 }
 

@@ -12,7 +12,7 @@ use notify::{
 };
 use tokio::{sync::Notify, time::timeout};
 
-use super::output::{Failure, Outcome, count, status};
+use super::output::{Failure, Outcome, count, show_warnings, status};
 use crate::{net, world::World};
 
 /// An editor saves in several steps, and a checkout writes many files. A reload waits for this much quiet.
@@ -50,7 +50,10 @@ impl Watch {
             while timeout(QUIET, self.changed.notified()).await.is_ok() {}
             match net::reload(&world, false, false).await {
                 // The store logs what it did to saved data.
-                Ok(_) => status("Reloaded", &world.content().rules.definitions.name),
+                Ok(reload) => {
+                    show_warnings(&reload.warnings, &world.content().folder);
+                    status("Reloaded", &world.content().rules.definitions.name);
+                }
                 Err(problems) => {
                     let message = format!("found {}; the world runs on as it was", count(problems.len(), "problem"));
                     Failure::with_problems(message, &problems, &world.content().folder).print();

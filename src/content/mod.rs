@@ -52,6 +52,8 @@ pub struct Content {
     pub update_url: Option<String>,
     /// A hash of everything, server-only parts too.
     pub fingerprint: String,
+    /// What is allowed, but is likely a slip.
+    pub warnings: Vec<Problem>,
     assets: Assets,
 }
 
@@ -67,7 +69,7 @@ pub struct Survey {
     /// The zones whose maps could be read.
     pub zones: BTreeMap<Name, ZoneFacts>,
     pub content: Result<Content, Vec<Problem>>,
-    /// What is allowed, but is likely a slip.
+    /// Told even when there are problems.
     pub warnings: Vec<Problem>,
 }
 
@@ -95,15 +97,15 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
 
     let placer = Placer::new(&templates, &player, rules.as_ref());
     let (mut facts, mut zones, mut hash) = (BTreeMap::new(), BTreeMap::new(), source.hash);
-    let mut warnings = BTreeSet::new();
     for (name, map) in maps {
-        warnings.extend(placer.near_misses(&map.objects));
+        problems.warn_all(placer.near_misses(&map.objects));
         let placements = placer.place(&map.objects, &map.terrain, &mut problems);
         facts.insert(name.clone(), ZoneFacts::new(&map.terrain, placements.len()));
         let zone = ZoneContent::new(&name, map, placements);
         hash.add(&zone.map_url, &serde_json::to_vec(&zone.placements).expect("every key is a string"));
         zones.insert(name, zone);
     }
+    let warnings = problems.take_warnings();
     let content = match rules.filter(|_| problems.raised() == 0) {
         None => Err(problems.into_vec()),
         Some(rules) => Ok(Content {
@@ -113,13 +115,14 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
             min_version: manifest.min_version,
             update_url: manifest.update_url,
             fingerprint: hash.finish(),
+            warnings: warnings.clone(),
             folder,
             zones,
             migrations,
             assets,
         }),
     };
-    Survey { zones: facts, content, warnings: warnings.into_iter().collect() }
+    Survey { zones: facts, content, warnings }
 }
 
 fn define(

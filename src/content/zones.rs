@@ -11,7 +11,7 @@ use super::{
     source::Hash,
 };
 use crate::{
-    model::{Folder, Name, Placement},
+    model::{Folder, Name, Placement, Tile},
     terrain::{self, Terrain, TiledMap},
 };
 
@@ -20,6 +20,9 @@ pub const MAX_WORLD_TILES: u64 = 1 << 28;
 
 pub struct ZoneContent {
     pub terrain: Arc<Terrain>,
+    /// Tiled's own coordinates of the tile (0, 0).
+    #[allow(dead_code)]
+    pub origin: Tile,
     /// In the order of their Tiled ids.
     pub placements: Vec<Placement>,
     /// The map as clients draw it: Tiled JSON with no objects.
@@ -37,7 +40,7 @@ impl ZoneContent {
             _ => format!("%{byte:02X}"),
         };
         let map_url = format!("/maps/{}.json?v={}", name.bytes().map(escape).collect::<String>(), Hash::of(&drawing));
-        Self { terrain: Arc::new(map.terrain), placements, drawing, map_url }
+        Self { terrain: Arc::new(map.terrain), origin: map.origin, placements, drawing, map_url }
     }
 }
 

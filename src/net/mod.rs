@@ -11,7 +11,7 @@ mod session;
 mod settings;
 
 pub use http::{Loading, serve};
-pub use reload::{reload, reread};
+pub use reload::{Reload, reload, reread};
 #[cfg(any(test, fuzzing))]
 pub use session::parse;
 pub use settings::Settings;

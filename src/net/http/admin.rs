@@ -13,7 +13,7 @@ use super::{
     input::{self, ADMIN_BODY},
 };
 use crate::{
-    model::{Id, ListQuery, Map, NewEntity, Refusal, Tile, Value, ZoneInfo},
+    model::{Id, ListQuery, Map, NewEntity, Problem, Refusal, Tile, Value, ZoneInfo},
     net::{self, Hub},
     terrain::path_length,
 };
@@ -71,6 +71,8 @@ pub struct Reloaded {
     plan: Vec<String>,
     /// The hash of the definitions that clients have now.
     content: String,
+    /// Likely slips in the files that were read. They stop nothing.
+    warnings: Vec<Problem>,
 }
 
 fn id(text: &str) -> Result<Id, Refusal> {
@@ -160,6 +162,7 @@ pub async fn content(hub: Data<Hub>) -> HttpResponse {
         "client": content.client,
         "templates": templates.collect::<Map>(),
         "behaviors": rules.catalog.defaults(),
+        "warnings": content.warnings,
     }))
 }
 
@@ -168,8 +171,8 @@ pub async fn reload(hub: Data<Hub>, request: HttpRequest) -> Answer {
     let world = hub.world.clone();
     // In a task of its own, so that a client that hangs up cannot leave a reload half done.
     let reloading = actix_web::rt::spawn(async move { net::reload(&world, dry_run, pull).await });
-    let plan = reloading.await.map_err(|_| Failure::internal())??;
-    Ok(HttpResponse::Ok().json(Reloaded { plan, content: hub.world.content().client.content.clone() }))
+    let net::Reload { plan, warnings } = reloading.await.map_err(|_| Failure::internal())??;
+    Ok(HttpResponse::Ok().json(Reloaded { plan, content: hub.world.content().client.content.clone(), warnings }))
 }
 
 pub async fn save(hub: Data<Hub>) -> Answer {

@@ -29,6 +29,8 @@ use crate::model::{Folder, Problem, Tile};
 #[derive(Debug)]
 pub struct TiledMap {
     pub terrain: Terrain,
+    /// Tiled's own coordinates of the tile (0, 0). An infinite map's move when it is painted further up or left.
+    pub origin: Tile,
     /// In the order of the file.
     pub objects: Vec<MapObject>,
     /// The map and every tileset, template and image that it names, from the folder's root, sorted.
@@ -76,6 +78,7 @@ pub fn import(folder: &Folder, path: &str, rules: Option<&CollisionRules>) -> Re
     let Some(mut map) = map.ok().filter(|_| problems.is_empty()) else { return Err(problems) };
     Ok(TiledMap {
         terrain: ground::terrain(&map, rules).map_err(|problem| vec![problem])?,
+        origin: Tile::new(map.bounds.x as i32, map.bounds.y as i32),
         objects: take_objects(&mut map, rules),
         files: files.into_iter().collect(),
         drawing: Drawing::new(map),
