@@ -8,6 +8,7 @@
 
 mod behaviors;
 mod cli;
+mod cluster;
 mod content;
 mod entity;
 #[cfg(all(test, not(fuzzing)))]

@@ -28,15 +28,8 @@ const LAYERS: [&str; 16] = [
 
 const MAY_CIRCLE: &[&str] = &[
     // A behavior, its context and its turn need each other.
-    "entity",
-    // Not untangled yet.
-    "cli",
-    "net",
-    "script",
-    "sim",
-    "store",
-    "terrain",
-    "world",
+    "entity", // Not untangled yet.
+    "cli", "net", "script", "sim", "store", "terrain",
 ];
 
 /// The folders that know no game.

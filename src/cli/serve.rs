@@ -17,12 +17,13 @@ use super::{
     world_folder,
 };
 use crate::{
+    cluster::{self, Nats},
     content::Content,
     entity::Catalog,
     model::Folder,
     net,
     store::Store,
-    world::{ClusterOptions, Options, World},
+    world::{Node, Options, World},
 };
 
 /// How long the sockets get to send their last message, once the world is saved.
@@ -30,6 +31,10 @@ const FAREWELL: Duration = Duration::from_secs(2);
 
 /// A terminal and a wrapper script may each pass on one Ctrl-C. Only a later one means "stop saving".
 const ECHO: Duration = Duration::from_secs(2);
+
+/// A zone cannot change threads, and which will be busy is not known. With threads to spare, the system's scheduler
+/// spreads the busy ones over the cores.
+const THREADS_A_CORE: usize = 4;
 
 /// Run a world
 #[derive(clap::Args)]
@@ -74,7 +79,14 @@ async fn serve(Args { world: path, watch, flags }: Args, natives: Catalog) -> Ou
         () = signals.stop() => return Ok(()),
     };
     let starting = spinner("Starting", &content.rules.definitions.name);
-    let world = World::start(content, store, options(&settings, address)?).await?;
+    let options = options(&settings, address)?;
+    let world = match settings.nats.clone().map(|urls| Nats::new(urls, options.node.clone())) {
+        Some(nats) => {
+            let reread = Box::new(|running, pull| Box::pin(net::reread(running, pull)) as _);
+            cluster::start(Node::new(content, store, options), nats, reread).await?
+        }
+        None => World::start(content, store, options).await?,
+    };
     drop(starting);
 
     let new_token = settings.net.admin_token.is_none().then(random_token).transpose()?;
@@ -141,11 +153,10 @@ fn options(settings: &Settings, address: SocketAddr) -> Outcome<Options> {
     let cores = || thread::available_parallelism().map_or(1, usize::from);
     Ok(Options {
         seed: getrandom::u64()?,
-        threads: if settings.threads == 0 { cores() } else { settings.threads },
+        threads: if settings.threads == 0 { THREADS_A_CORE * cores() } else { settings.threads },
         linger_ms: settings.linger_ms,
         answer_ms: settings.answer_ms,
         node: node_name(address),
-        cluster: settings.nats.clone().map(|nats| ClusterOptions { nats, reread: net::reread }),
         ..Options::default()
     })
 }

@@ -48,7 +48,7 @@ pub trait Host: Send + Sync + 'static {
 }
 
 /// What clients in every zone are to know of a global entity.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GlobalNews {
     pub id: Id,
     /// Its template, place and public state after the notices, unless it has gone.

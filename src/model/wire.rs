@@ -158,7 +158,7 @@ impl ServerMessage {
 }
 
 /// A message on its way to any number of clients, encoded at most once.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Notice {
     pub message: ServerMessage,
     pub priority: Priority,
@@ -173,6 +173,12 @@ impl Notice {
 
     pub fn json(&self) -> &str {
         self.json.get_or_init(|| serde_json::to_string(&self.message).expect("every key is a string"))
+    }
+}
+
+impl PartialEq for Notice {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.message, self.priority) == (&other.message, other.priority)
     }
 }
 

@@ -31,7 +31,7 @@ pub use offline::{backup, plan};
 use parking_lot::RwLock;
 pub use queue::Stats;
 pub use scratch::Scratch;
-pub use shared::{Decree, Exclusion, Member, Roster, SESSION_TIMEOUT};
+pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
 use tokio::sync::oneshot;
 
 use self::{

@@ -2,14 +2,17 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 
-use super::{World, node::stopped, reach::Reach, zones::Zone};
+use super::{
+    handle::World,
+    node::no_such_zone,
+    zone::{Answer, Query, stopped},
+};
 use crate::{
-    entity::{Command, Host, Outcome},
-    model::{Area, Goods, Id, Inspection, ListQuery, Map, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo},
+    entity::{Command, Outcome},
+    model::{Area, Goods, Id, Inspection, ListQuery, Map, Name, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo},
     terrain::Goal,
-    zone::Call,
 };
 
 const DEFAULT_PAGE: usize = 100;
@@ -18,31 +21,25 @@ const MAX_PAGE: usize = 1000;
 /// How many tiles the search for an admin's path may look at.
 const PATH_BUDGET: usize = 4_000_000;
 
-/// Dropping it ends the stream.
-pub struct Watching {
-    _until_dropped: Box<dyn Send + Sync>,
-}
-
-struct Spectator {
-    zone: Arc<Zone>,
-    id: Id,
-}
-
-impl Drop for Spectator {
-    fn drop(&mut self) {
-        self.zone.post(Call::EndSpectating(self.id));
-    }
-}
-
 /// A zone named in a request's body or query is part of that request, not the thing asked for.
 fn in_request(refusal: Refusal) -> Refusal {
     Refusal::bad_request(refusal.message)
 }
 
 impl World {
+    /// Refuses a name that is no zone's.
+    fn zone_named(&self, name: &str) -> Result<Name, Refusal> {
+        let zones = &self.content().zones;
+        zones.get_key_value(name).map(|(name, _)| name.clone()).ok_or_else(|| no_such_zone(name, zones.keys()))
+    }
+
+    fn zone_names(&self) -> Vec<Name> {
+        self.content().zones.keys().cloned().collect()
+    }
+
     /// Makes all of them, or none.
     pub async fn spawn(&self, wanted: Vec<NewEntity>) -> Result<Vec<Id>, Refusal> {
-        let _open = self.0.while_open_if_alone().await?;
+        let _open = self.while_open_if_alone().await?;
         let count = wanted.len();
         let blame = |index: usize, refusal: Refusal| match count {
             1 => in_request(refusal),
@@ -54,29 +51,34 @@ impl World {
         }
         let (mut ids, mut prepared) = (BTreeMap::new(), Vec::new());
         for (name, (indices, wanted)) in by_zone {
-            let zone = self.0.reach(&name).map_err(|refusal| blame(indices[0], refusal))?;
-            let snapshots = zone.prepare(wanted).await?.map_err(|(index, refusal)| blame(indices[index], refusal))?;
+            let zone = self.zone_named(&name).map_err(|refusal| blame(indices[0], refusal))?;
+            let Answer::Prepared(checked) = self.router.query(zone.clone(), Query::Prepare(wanted)).await? else {
+                return Err(stopped());
+            };
+            let snapshots = checked.map_err(|(index, refusal)| blame(indices[index], refusal))?;
             ids.extend(indices.into_iter().zip(snapshots.iter().map(|snapshot| snapshot.id)));
-            prepared.push((zone, snapshots));
+            prepared.push((zone, Query::Plant(snapshots)));
         }
-        try_join_all(prepared.into_iter().map(|(zone, snapshots)| async move { zone.plant(snapshots).await })).await?;
+        try_join_all(prepared.into_iter().map(|(zone, plant)| self.router.query(zone, plant))).await?;
         Ok(ids.into_values().collect())
     }
 
     pub async fn list(&self, query: ListQuery) -> Result<Page, Refusal> {
-        let _open = self.0.while_open_if_alone().await?;
+        let _open = self.while_open_if_alone().await?;
         let limit = query.limit.unwrap_or(DEFAULT_PAGE);
         if !(1..=MAX_PAGE).contains(&limit) {
             return Err(Refusal::bad_request(format!("`limit` must be from 1 to {MAX_PAGE}")));
         }
         let zones = match &query.zone {
-            Some(name) => self.0.reach(name).into_iter().collect(),
-            None => self.0.reach_all(),
+            Some(name) => self.zone_named(name).into_iter().collect(),
+            None => self.zone_names(),
         };
         let mut page = Page::default();
         for zone in zones {
             // One more than the page holds shows whether there is another page.
-            let part = zone.list(query.clone(), limit + 1).await?;
+            let Answer::Page(part) = self.router.query(zone, Query::List(query.clone(), limit + 1)).await? else {
+                continue;
+            };
             page.total += part.total;
             page.entities.extend(part.entities);
         }
@@ -88,8 +90,8 @@ impl World {
     }
 
     async fn command(&self, id: Id, command: Command) -> Result<Outcome, Refusal> {
-        let _open = self.0.while_open_if_alone().await?;
-        self.0.command(id, command).await
+        let _open = self.while_open_if_alone().await?;
+        self.router.command(id, command).await
     }
 
     pub async fn inspect(&self, id: Id) -> Result<Inspection, Refusal> {
@@ -123,18 +125,29 @@ impl World {
 
     /// The entity made from a zone's map object of this name.
     pub fn named(&self, zone: &str, name: &str) -> Option<Id> {
-        let zone = self.0.zone(zone).ok()?;
+        let zone = self.node.zone(zone).ok()?;
         zone.placed.lock().iter().find(|placed| placed.placement.name == name).map(|placed| placed.entity)
     }
 
+    /// A zone that is between nodes is listed with none, and as empty.
     pub async fn zones(&self) -> Result<Vec<ZoneInfo>, Refusal> {
-        let _open = self.0.while_open_if_alone().await?;
-        try_join_all(self.0.reach_all().iter().map(|zone| zone.info(&self.0))).await
+        let _open = self.while_open_if_alone().await?;
+        let info = async |name: Name| {
+            if let Ok(Answer::Info(info)) = self.router.query(name.clone(), Query::Info).await {
+                return info;
+            }
+            let (width, height) = self.content().rules.definitions.zones.get(&name).copied().unwrap_or_default();
+            let (entities, players, node, chunk, subscriptions) = Default::default();
+            ZoneInfo { name, width, height, entities, players, node, chunk, subscriptions }
+        };
+        Ok(join_all(self.zone_names().into_iter().map(info)).await)
     }
 
     /// A shortest walk, round the solids as they stand. The search runs off the zone's thread.
     pub async fn path(&self, zone: &str, from: Tile, to: Tile) -> Result<Vec<Tile>, Refusal> {
-        let solids = self.0.reach(zone)?.solids().await?;
+        let Answer::Solids(solids) = self.router.query(self.zone_named(zone)?, Query::Solids).await? else {
+            return Err(stopped());
+        };
         let terrain = self.content().zones.get(zone).ok_or_else(stopped)?.terrain.clone();
         let search = move || {
             let path = terrain.path(from, Goal::At(to), |tile| solids.contains(&tile), PATH_BUDGET);
@@ -144,19 +157,14 @@ impl World {
         path.ok_or_else(|| Refusal::new("unreachable", format!("There is no way from {from} to {to}.")))
     }
 
-    /// Sends a spectator `zone`, and then all that is public in an area of it.
-    pub async fn watch(&self, zone: &str, area: Option<Area>, sink: Arc<dyn Sink>) -> Result<Watching, Refusal> {
+    /// Sends a spectator `zone`, and then all that is public in an area of it, until the result is dropped.
+    pub async fn watch(
+        &self,
+        zone: &str,
+        area: Option<Area>,
+        sink: Arc<dyn Sink>,
+    ) -> Result<Box<dyn Send + Sync>, Refusal> {
         let everywhere = Area { min: Tile::new(0, 0), max: Tile::new(i32::MAX, i32::MAX) };
-        let area = area.unwrap_or(everywhere);
-        let _until_dropped: Box<dyn Send + Sync> = match self.0.reach(zone)? {
-            Reach::Anywhere(cluster, zone) => Box::new(cluster.watch(zone, area, sink).await?),
-            Reach::Here(zone) => {
-                let spectator = Spectator { zone, id: self.0.next_id() };
-                spectator.zone.post(Call::Spectate(spectator.id, area, sink));
-                spectator.zone.tell(Call::Barrier).await;
-                Box::new(spectator)
-            }
-        };
-        Ok(Watching { _until_dropped })
+        self.router.watch(self.zone_named(zone)?, area.unwrap_or(everywhere), sink).await
     }
 }

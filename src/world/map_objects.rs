@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem::take};
 
-use super::node::Node;
+use super::node::{self, Node};
 use crate::{
     content::Content,
     entity::{Command, Host, Rules, SpawnRecord, Writer},
@@ -145,7 +145,7 @@ impl Node {
             (id, Command::Follow { patch, unset: kept.unset })
         });
         for (id, command) in deletions.chain(changed) {
-            match self.command(id, command).await {
+            match node::command(&*zone.host, id, command).await {
                 Err(refusal) if refusal.reason != "no_such_target" => {
                     log::warn!("{id} in {} cannot follow its map object: {refusal}", zone.name);
                 }

@@ -2,24 +2,34 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, OnceLock},
+    hash::BuildHasher,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
-use actix::Arbiter;
-use parking_lot::{Mutex, RwLock};
-use tokio::sync::{RwLockReadGuard, oneshot};
+use parking_lot::RwLock;
+use tokio::sync::{MutexGuard, RwLockReadGuard, oneshot};
 
-use super::{Options, audience::Audience, cluster::Cluster, directory::Directory, zones::Zone};
+use super::{
+    audience::Audience,
+    directory::Directory,
+    options::Options,
+    threads::Threads,
+    zone::{Zone, after, stopped},
+};
 use crate::{
     content::Content,
-    entity::{Chain, Clock, Command, GlobalNews, Host, Mail, Outcome, Responder, SpawnRecord},
-    model::{Change, Id, Ids, Millis, Name, Refusal},
+    entity::{Chain, Clock, Command, GlobalNews, Host, Mail, Meters, Outcome, Responder, SpawnRecord, ZoneContent},
+    model::{Change, Id, Ids, Millis, Name, Refusal, suggest},
     store::Store,
     zone::Call,
+    zone::Registry,
 };
 
 /// How many characters can be joining at once.
-const DOORS: usize = 64;
+const JOIN_LOCKS: usize = 64;
 
 pub struct Node {
     pub options: Options,
@@ -27,15 +37,14 @@ pub struct Node {
     pub store: Store,
     ids: Arc<Ids>,
     pub content: RwLock<Arc<Content>>,
-    pub zones: RwLock<BTreeMap<Name, Arc<Zone>>>,
-    pub arbiters: Mutex<Vec<Arbiter>>,
+    zones: RwLock<BTreeMap<Name, Arc<Zone>>>,
+    zones_closed: AtomicU64,
+    threads: Threads,
     pub directory: RwLock<Directory>,
     pub audience: Audience,
     /// False once stopped. A reload holds it for writing, and so has the world to itself.
     pub open: tokio::sync::RwLock<bool>,
-    /// A character joins through one of these, so two sign-ins cannot both bring it in.
-    doors: [tokio::sync::Mutex<()>; DOORS],
-    pub cluster: OnceLock<Arc<Cluster>>,
+    join_locks: [tokio::sync::Mutex<()>; JOIN_LOCKS],
 }
 
 impl Node {
@@ -47,12 +56,12 @@ impl Node {
             store,
             content: content.into(),
             zones: RwLock::default(),
-            arbiters: Mutex::default(),
+            zones_closed: AtomicU64::new(0),
+            threads: Threads::default(),
             directory: RwLock::default(),
             audience: Audience::default(),
             open: true.into(),
-            doors: std::array::from_fn(|_| ().into()),
-            cluster: OnceLock::new(),
+            join_locks: std::array::from_fn(|_| ().into()),
         })
     }
 
@@ -66,13 +75,9 @@ impl Node {
         if *open { Ok(open) } else { Err(stopped()) }
     }
 
-    /// The same, for what may wait on another node. That one may have paused for a reload that waits for this one.
-    pub async fn while_open_if_alone(&self) -> Result<Option<RwLockReadGuard<'_, bool>>, Refusal> {
-        Ok(Some(self.while_open().await?).filter(|_| self.cluster.get().is_none()))
-    }
-
-    pub fn door(&self, character: Id) -> &tokio::sync::Mutex<()> {
-        &self.doors[character.serial() as usize % DOORS]
+    /// Keeps two sign-ins from both bringing a character in.
+    pub async fn join_lock(&self, character: Id) -> MutexGuard<'_, ()> {
+        self.join_locks[character.serial() as usize % JOIN_LOCKS].lock().await
     }
 
     pub async fn save(&self) -> Result<(), Refusal> {
@@ -89,36 +94,80 @@ impl Node {
         }
     }
 
-    /// Why mail for an entity was dropped.
-    pub fn missing(&self, id: Id) -> Refusal {
-        let excuse = self.cluster.get().and_then(|cluster| cluster.excuse_for(id));
-        excuse.unwrap_or_else(|| Refusal::new("no_such_target", format!("There is no entity {id}.")))
+    /// The zone of this node that an entity is in.
+    pub fn zone_of(&self, id: Id) -> Option<Name> {
+        self.directory.read().get(id).map(|address| address.zone.clone())
     }
 
-    /// Sends mail that carries a responder, and waits until all that it sets off has happened.
-    pub async fn ask(&self, id: Id, mail: impl FnOnce(Responder) -> Mail) -> Result<Outcome, Refusal> {
-        let (responder, answer) = oneshot::channel();
-        self.deliver(id, mail(responder), Chain::default());
-        answer.await.unwrap_or_else(|_| Err(self.missing(id)))
+    pub fn zones(&self) -> Vec<Arc<Zone>> {
+        self.zones.read().values().cloned().collect()
     }
 
-    pub async fn command(&self, id: Id, command: Command) -> Result<Outcome, Refusal> {
-        self.ask(id, |responder| Mail::Command(Box::new(command), responder)).await
+    pub fn zone(&self, name: &str) -> Result<Arc<Zone>, Refusal> {
+        let zones = self.zones.read();
+        zones.get(name).cloned().ok_or_else(|| no_such_zone(name, zones.keys()))
+    }
+
+    /// Starts a zone, paused and empty.
+    pub fn open_zone(&self, name: &Name, ground: ZoneContent, host: Arc<dyn Host>) -> Arc<Zone> {
+        // A zone that opens again must not roll what it rolled before.
+        let hash = rustc_hash::FxBuildHasher.hash_one(name).wrapping_add(self.zones_closed.load(Relaxed));
+        let loads = self.zones().into_iter().map(|zone| (zone.thread, zone.load()));
+        let (thread, arbiter) = self.threads.choose(self.options.threads, loads).unzip();
+        let (meters, time) = (Arc::new(Meters::default()), (self.clock, self.options.seed ^ hash));
+        let registry = Registry::open(arbiter.as_ref(), name.clone(), ground, host.clone(), time, meters.clone());
+        let zone = Arc::new(Zone::new(name.clone(), host, meters, thread.unwrap_or(0), registry));
+        self.zones.write().insert(name.clone(), zone.clone());
+        zone
+    }
+
+    pub fn close_zone(&self, name: &str) {
+        let Some(zone) = self.zones.write().remove(name) else { return };
+        self.zones_closed.fetch_add(1, Relaxed);
+        zone.post(Call::Stop);
+    }
+
+    pub fn close_all(&self) {
+        self.zones().iter().for_each(|zone| self.close_zone(&zone.name));
+    }
+
+    /// Waits until every zone has done what the call asks.
+    pub async fn tell_all(&self, call: impl Fn(Chain) -> Call) {
+        after(|chain| self.zones().iter().for_each(|zone| zone.post(call(chain.clone())))).await;
+    }
+
+    /// Twice, since a traveller may reach a zone after that zone has paused.
+    pub async fn pause_all(&self) {
+        self.tell_all(Call::Pause).await;
+        self.tell_all(Call::Pause).await;
+    }
+
+    pub async fn resume_all(&self) {
+        self.zones().iter().for_each(|zone| zone.post(Call::Resume));
+        self.tell_all(Call::Barrier).await;
     }
 }
 
-pub fn stopped() -> Refusal {
-    Refusal::new("unavailable", "The server is shutting down.")
+pub fn no_such_zone<'a>(name: &str, known: impl Iterator<Item = &'a Name>) -> Refusal {
+    Refusal::new("no_such_target", format!("there is no zone `{name}`{}", suggest(name, known)))
 }
 
-/// Waits for the end of the chain that `begin` hands out.
-pub async fn after(begin: impl FnOnce(Chain)) {
-    let (chain, (done, over)) = (Chain::default(), oneshot::channel());
-    chain.finally(move || done.send(()).unwrap_or_default());
-    begin(chain);
-    over.await.unwrap_or_default();
+pub fn no_such_entity(id: Id) -> Refusal {
+    Refusal::new("no_such_target", format!("There is no entity {id}."))
 }
 
+/// Sends mail that carries a responder, and waits until all that it sets off has happened.
+pub async fn ask(host: &dyn Host, id: Id, mail: impl FnOnce(Responder) -> Mail) -> Result<Outcome, Refusal> {
+    let (responder, answer) = oneshot::channel();
+    host.deliver(id, mail(responder), Chain::default());
+    answer.await.unwrap_or_else(|_| Err(no_such_entity(id)))
+}
+
+pub async fn command(host: &dyn Host, id: Id, command: Command) -> Result<Outcome, Refusal> {
+    ask(host, id, |responder| Mail::Command(Box::new(command), responder)).await
+}
+
+/// This reaches only the zones of this node.
 impl Host for Node {
     fn next_id(&self) -> Id {
         self.ids.next()
@@ -155,16 +204,13 @@ impl Host for Node {
     }
 
     fn template_of(&self, id: Id) -> Option<Name> {
-        let here = self.directory.read().get(id).map(|address| address.template.clone());
-        here.or_else(|| self.cluster.get()?.template_of(id))
+        self.directory.read().get(id).map(|address| address.template.clone())
     }
 
     fn deliver(&self, to: Id, mail: Mail, chain: Chain) {
         let zone = self.directory.read().get(to).and_then(|address| self.zones.read().get(&address.zone).cloned());
         if let Some(zone) = zone {
             zone.post(Call::Deliver(to, mail, chain));
-        } else if let Some(cluster) = self.cluster.get() {
-            cluster.forward(to, mail, chain);
         }
     }
 

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Goes up whenever two versions could misread each other's messages, or the tables below.
-const CLUSTER_PROTOCOL: i64 = 1;
+const CLUSTER_PROTOCOL: i64 = 2;
 
 /// How long a starting node waits for another's start or reload.
 const DOOR_WAIT: Duration = Duration::from_secs(600);
@@ -141,7 +141,8 @@ fn found(db: &mut Db, content: &Content) -> Result<()> {
     db.execute(DISBAND, &[])?;
     db.execute(&ARRIVAL.create(db.dialect(), ""), &[])?;
     db.execute(
-        "CREATE TABLE dormouse_node (boot bigint PRIMARY KEY, name text, inbox text, leaving bool, cut_off bool)",
+        "CREATE TABLE dormouse_node (boot bigint PRIMARY KEY, name text, inbox text, leaving bool, cut_off bool, \
+         extra_load bigint)",
         &[],
     )?;
     db.execute("CREATE TABLE dormouse_cluster (protocol bigint, content text, reload text, outcome text)", &[])?;
@@ -170,7 +171,7 @@ fn enrol(db: &mut Db, me: &Membership, boot: u32) -> Result<()> {
     try_lock(db, me.locks.node(&me.inbox))?;
     super::roster::forget_the_dead(db, me)?;
     let row = [Cell::Int(boot.into()), me.name.as_str().into(), me.inbox.as_str().into()];
-    db.execute("INSERT INTO dormouse_node VALUES ($1, $2, $3, false, false) ON CONFLICT DO NOTHING", &row)
+    db.execute("INSERT INTO dormouse_node VALUES ($1, $2, $3, false, false, 0) ON CONFLICT DO NOTHING", &row)
 }
 
 pub(super) fn schema(db: &mut Db) -> Result<Schema> {

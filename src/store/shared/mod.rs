@@ -10,7 +10,7 @@ mod roster;
 
 use std::{sync::Arc, time::Duration};
 
-pub use reload::Decree;
+pub use reload::ReloadOutcome;
 pub use roster::{Member, Roster};
 use sha2::{Digest, Sha256};
 

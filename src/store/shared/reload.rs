@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// How a reload stands.
-pub enum Decree {
+pub enum ReloadOutcome {
     Pending,
     Dropped,
     Made(Evolved),
@@ -43,7 +43,7 @@ impl Store {
     }
 
     /// Fits the saved data to the content and makes it the cluster's, in one commit. Every node must be paused.
-    pub async fn decree(&self, reload: Id, content: Arc<Content>) -> Result<Vec<String>, Vec<Problem>> {
+    pub async fn commit_reload(&self, reload: Id, content: Arc<Content>) -> Result<Vec<String>, Vec<Problem>> {
         let decided = self.on_writer(move |writer| {
             writer.link.transaction(Access::Write, |db| {
                 db.execute(LONG_TRANSACTION, &[])?;
@@ -63,7 +63,7 @@ impl Store {
     }
 
     /// Once the reload is made, this store writes tables as `content` has them.
-    pub async fn follow_decree(&self, reload: Id, content: Arc<Content>) -> Result<Decree, Refusal> {
+    pub async fn reload_outcome(&self, reload: Id, content: Arc<Content>) -> Result<ReloadOutcome, Refusal> {
         let followed = self.on_writer(move |writer| {
             let shared = writer.layout.clone();
             writer.as_member(|db, me| {
@@ -73,10 +73,10 @@ impl Store {
                 match db.one("SELECT outcome FROM dormouse_cluster WHERE reload = $1", &[reload.into()], read)? {
                     Some(Outcome { migrated, renames }) => {
                         *shared.write() = Layout::new(&entry::schema(db)?, &content.rules.definitions).into();
-                        Ok(Decree::Made(Evolved { steps: Vec::new(), migrated, renames }))
+                        Ok(ReloadOutcome::Made(Evolved { steps: Vec::new(), migrated, renames }))
                     }
-                    None if led => Ok(Decree::Pending),
-                    None => Ok(Decree::Dropped),
+                    None if led => Ok(ReloadOutcome::Pending),
+                    None => Ok(ReloadOutcome::Dropped),
                 }
             })
         });

@@ -23,12 +23,16 @@ pub struct Member {
     pub leaving: bool,
     /// It has no connection to NATS.
     pub cut_off: bool,
+    /// Its load, beyond the 1 that each of its zones counts for.
+    pub extra_load: u64,
 }
 
 /// Nodes go by their boot numbers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Roster {
     pub members: BTreeMap<u32, Member>,
+    /// All that should run.
+    pub zones: Vec<Name>,
     /// A zone that nobody holds is not listed.
     pub owners: BTreeMap<Name, u32>,
     /// The zones at which an entity waits.
@@ -45,12 +49,10 @@ pub(super) fn holders(db: &mut Db) -> Result<FxHashMap<i64, i64>> {
 }
 
 fn enrolled(db: &mut Db) -> Result<Vec<(u32, Member)>> {
-    db.all("SELECT boot, name, inbox, leaving, cut_off FROM dormouse_node", &[], |row| {
+    db.all("SELECT boot, name, inbox, leaving, cut_off, extra_load FROM dormouse_node", &[], |row| {
         let (name, inbox) = (row[1].text()?.into(), row[2].text()?.into());
-        Ok((
-            row[0].int()?,
-            Member { name, inbox, leaving: row[3] == Cell::Bool(true), cut_off: row[4] == Cell::Bool(true) },
-        ))
+        let (leaving, cut_off) = (row[3] == Cell::Bool(true), row[4] == Cell::Bool(true));
+        Ok((row[0].int()?, Member { name, inbox, leaving, cut_off, extra_load: row[5].int()? }))
     })
 }
 
@@ -85,7 +87,8 @@ impl Store {
                 }
             }
             let owner = |zone: &Name| Some((zone.clone(), *nodes.get(holders.get(&me.locks.zone(zone))?)?));
-            roster.owners = content.zones.keys().filter_map(owner).collect();
+            roster.zones = content.zones.keys().cloned().collect();
+            roster.owners = roster.zones.iter().filter_map(owner).collect();
             roster.awaited =
                 db.all("SELECT DISTINCT zone FROM dormouse_arrival", &[], |row| Ok(row[0].text()?.into()))?;
             end_the_frozen(db, nodes.into_keys())?;
@@ -94,9 +97,12 @@ impl Store {
         .await
     }
 
-    pub async fn report_cut_off(&self, cut_off: bool) -> Result<(), Refusal> {
-        let sql = "UPDATE dormouse_node SET cut_off = $2 WHERE inbox = $1";
-        self.as_member(move |db, me| db.execute(sql, &[me.inbox.as_str().into(), Cell::Bool(cut_off)])).await
+    pub async fn report(&self, cut_off: bool, extra_load: u64) -> Result<(), Refusal> {
+        let sql = "UPDATE dormouse_node SET cut_off = $2, extra_load = $3 WHERE inbox = $1";
+        self.as_member(move |db, me| {
+            db.execute(sql, &[me.inbox.as_str().into(), Cell::Bool(cut_off), Cell::Int(extra_load as i64)])
+        })
+        .await
     }
 
     /// Tells the others to count on this node no more.

@@ -3,16 +3,21 @@
 //! NATS drops messages without a word. So frames are numbered within a *session*, and an empty one goes out every
 //! tick, which shows up a lost last frame too. Whoever misses one begins a new session, and the other follows.
 
-use std::mem::take;
+use std::{mem::take, time::Duration};
 
 use bytes::{Buf, BufMut, Bytes};
 
-use super::item::NodeId;
+/// A node's boot number, which is also the first part of every id that it makes.
+pub type NodeId = u32;
+
+/// How often a node speaks to PostgreSQL and to each other node, if only to show that it is alive.
+pub const TICK: Duration = Duration::from_millis(250);
 
 /// A node that is not heard for this many ticks is out of reach.
-pub const SILENT_TICKS: u32 = 12;
+const SILENT_TICKS: u32 = 12;
+pub const MEET_WAIT: Duration = TICK.saturating_mul(SILENT_TICKS);
 
-pub const HEADER_BYTES: usize = 22;
+const HEADER_BYTES: usize = 22;
 
 pub struct Frame {
     pub from: NodeId,
@@ -35,7 +40,7 @@ impl Frame {
 }
 
 #[derive(Default)]
-pub struct Link {
+pub struct PeerLink {
     session: u64,
     sent: u64,
     heard: u64,
@@ -51,7 +56,7 @@ pub struct Heard {
     pub batch: Vec<u8>,
 }
 
-impl Link {
+impl PeerLink {
     pub fn is_up(&self) -> bool {
         self.up
     }
@@ -121,7 +126,7 @@ mod tests {
     /// Sends batches that count up from zero in each session, and checks that the other's come whole and in order.
     #[derive(Default)]
     struct End {
-        link: Link,
+        link: PeerLink,
         sent: u8,
         heard: u8,
         breaks: usize,

@@ -1,0 +1,162 @@
+//! The world as the network, the command line and the simulator hold it.
+
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+
+use tokio::sync::RwLockReadGuard;
+
+use super::{
+    node::Node,
+    options::Options,
+    router::{Plan, Router, Session},
+    single_node::SingleNode,
+};
+use crate::{
+    content::Content,
+    model::{Character, ClientMessage, Millis, Name, Refusal, ServerMessage, Sink},
+    store::Store,
+};
+
+pub struct ZoneMeters {
+    pub zone: Name,
+    pub wakes: u64,
+    pub steps: u64,
+    pub faults: u64,
+    pub entities: u64,
+    pub players: u64,
+    pub subscriptions: u64,
+    pub queue: u64,
+    pub late: u64,
+}
+
+#[derive(Clone)]
+pub struct World {
+    pub(super) node: Arc<Node>,
+    pub(super) router: Arc<dyn Router>,
+}
+
+/// A client's stay in the world, from `hello` on. Dropping it leaves the player's entity to linger.
+pub struct Visit {
+    node: Arc<Node>,
+    session: Box<dyn Session>,
+}
+
+impl World {
+    /// A world with every zone in this process.
+    pub async fn start(content: Arc<Content>, store: Store, options: Options) -> Result<Self, Refusal> {
+        let node = Node::new(content, store, options);
+        Ok(Self::new(node.clone(), Arc::new(SingleNode::start(node).await?)))
+    }
+
+    pub fn new(node: Arc<Node>, router: Arc<dyn Router>) -> Self {
+        Self { node, router }
+    }
+
+    pub fn content(&self) -> Arc<Content> {
+        self.node.content()
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.node.store
+    }
+
+    /// The world's clock.
+    pub fn now(&self) -> Millis {
+        self.node.clock.now()
+    }
+
+    /// Whether a proxy should send players here, as far as the cluster goes.
+    pub fn membership(&self) -> Result<(), Refusal> {
+        self.router.health()
+    }
+
+    /// Holds off a reload, unless the caller may wait on another node: that one may have paused for the reload.
+    pub(super) async fn while_open_if_alone(&self) -> Result<Option<RwLockReadGuard<'_, bool>>, Refusal> {
+        Ok(Some(self.node.while_open().await?).filter(|_| self.router.is_alone()))
+    }
+
+    /// Sends `welcome`, `content` unless its hash is cached, and the player's zone.
+    pub async fn join(
+        &self,
+        character: Character,
+        sink: Arc<dyn Sink>,
+        cached: Option<&str>,
+    ) -> Result<Visit, Refusal> {
+        let (open, before) = (self.while_open_if_alone().await?, self.content().client.clone());
+        sink.deliver(&ServerMessage::Welcome { id: character.id, content: before.content.clone() }.into());
+        if cached != Some(&before.content) {
+            sink.deliver(&ServerMessage::Content(before.clone()).into());
+        }
+        let session = self.router.join(character, sink.clone()).await?;
+        let _open = if let Some(open) = open { open } else { self.node.while_open().await? };
+        // A reload may have come while it waited for its zone.
+        let current = self.content().client.clone();
+        if current.content != before.content {
+            sink.deliver(&ServerMessage::Content(current).into());
+        }
+        self.node.audience.admit(session.id(), sink);
+        Ok(Visit { node: self.node.clone(), session })
+    }
+
+    /// On any problem the old content goes on. With `pulled`, a cluster's other nodes pull their own checkouts too.
+    pub async fn reload(&self, content: impl Into<Arc<Content>>, dry_run: bool, pulled: bool) -> Plan {
+        self.router.reload(content.into(), dry_run, pulled).await
+    }
+
+    /// Succeeds once all that has happened is durable.
+    pub async fn save(&self) -> Result<(), Refusal> {
+        self.router.save().await
+    }
+
+    /// Stops time, saves everything, and then tells the clients.
+    pub async fn stop(&self) -> Result<(), Refusal> {
+        let mut open = self.node.open.write().await;
+        if !std::mem::take(&mut *open) {
+            return Ok(());
+        }
+        // Questions are refused from now on, and not left waiting for the end.
+        let _closed = open.downgrade();
+        let saved = self.router.stop().await;
+        self.node.audience.tell_all(ServerMessage::error("shutting_down", "The server is shutting down."));
+        self.node.close_all();
+        saved
+    }
+
+    /// Ends the zones with nothing saved, as a crash would.
+    pub fn abandon(&self) {
+        self.node.close_all();
+    }
+
+    pub fn meters(&self) -> Vec<ZoneMeters> {
+        let zones = self.node.zones().into_iter().map(|zone| ZoneMeters {
+            zone: zone.name.clone(),
+            wakes: zone.meters.wakes.load(Relaxed),
+            steps: zone.meters.steps.load(Relaxed),
+            faults: zone.meters.faults.load(Relaxed),
+            entities: zone.meters.entities.load(Relaxed),
+            players: zone.meters.players.load(Relaxed),
+            subscriptions: zone.meters.subscriptions.load(Relaxed),
+            queue: zone.meters.queue.load(Relaxed),
+            late: zone.meters.late.load(Relaxed),
+        });
+        zones.collect()
+    }
+}
+
+impl Visit {
+    /// A request is answered through the sink, exactly once.
+    pub fn send(&self, message: ClientMessage) {
+        self.session.send(message);
+    }
+
+    /// Takes the player out of the world at once.
+    pub async fn leave(self) {
+        // If the entity has gone already, there is nothing to do.
+        let _ = self.session.leave().await;
+    }
+}
+
+impl Drop for Visit {
+    fn drop(&mut self) {
+        self.node.audience.remove(self.session.id());
+    }
+}

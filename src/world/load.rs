@@ -1,0 +1,51 @@
+//! Loading a zone from the store and its map.
+
+use std::{collections::BTreeMap, mem::take, sync::Arc};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+
+use super::{map_objects::Edits, node::Node};
+use crate::{
+    content::Content,
+    entity::{Host, SpawnRecord, ZoneContent},
+    model::{Id, Name, Refusal},
+    zone::Call,
+};
+
+/// How many entities a zone starts between two chances to do anything else.
+const BEGIN_BATCH: usize = 4096;
+
+pub fn ground(content: &Content, zone: &str, names: BTreeMap<String, Id>) -> ZoneContent {
+    let (rules, zone) = (content.rules.clone(), &content.zones[zone]);
+    ZoneContent { rules, terrain: zone.terrain.clone(), map_url: zone.map_url.clone(), names }
+}
+
+impl Node {
+    /// Opens a zone, paused, with what was saved of it. Gives the map's edits to entities that are elsewhere.
+    /// `awaited` finds those that have rows there already, but are to come in as travellers.
+    pub async fn load_zone(
+        &self,
+        name: &Name,
+        host: Arc<dyn Host>,
+        awaited: impl Future<Output = Result<FxHashSet<Id>, Refusal>>,
+    ) -> Result<Edits, Refusal> {
+        let loaded = Arc::new(Mutex::new(Vec::new()));
+        let gathering = loaded.clone();
+        let placed = self.store.load_zone(name, move |batch| gathering.lock().push(batch)).await?;
+        let (awaited, content) = (awaited.await?, self.content());
+        let mut edits = Edits::between(name, &placed, &content, self);
+        let zone = self.open_zone(name, ground(&content, name, edits.names()), host);
+        let batches = take(&mut *loaded.lock());
+        let mut records =
+            batches.into_iter().flatten().filter(|record| !awaited.contains(&record.snapshot.id)).peekable();
+        while records.peek().is_some() {
+            let mut changes = Vec::new();
+            let batch = records.by_ref().take(BEGIN_BATCH).map(SpawnRecord::loaded);
+            let seeds = batch.filter_map(|seed| edits.apply_to(seed, &content.rules, &mut changes)).collect();
+            zone.tell(|chain| Call::Begin(seeds, changes, chain)).await;
+        }
+        self.plant_fresh(&mut edits).await;
+        Ok(edits)
+    }
+}

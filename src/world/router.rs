@@ -1,0 +1,43 @@
+//! All that differs between one node and a cluster of them.
+
+use std::sync::Arc;
+
+use futures_util::future::LocalBoxFuture;
+
+use super::zone::{Answer, Query};
+use crate::{
+    content::Content,
+    entity::{Command, Outcome},
+    model::{Area, Character, ClientMessage, Id, Name, Problem, Refusal, Sink},
+};
+
+pub type Pending<'a, T> = LocalBoxFuture<'a, Result<T, Refusal>>;
+
+/// What a reload did, or would do, to saved data; or why it cannot be done.
+pub type Plan = Result<Vec<String>, Vec<Problem>>;
+
+/// Reaches any zone or entity, wherever it runs.
+pub trait Router: Send + Sync {
+    /// Whether every zone is on this node, so that no call waits for another.
+    fn is_alone(&self) -> bool;
+    /// Whether a proxy should send players here.
+    fn health(&self) -> Result<(), Refusal>;
+
+    fn join(&self, character: Character, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Session>>;
+    /// Dropping the result ends the stream.
+    fn watch(&self, zone: Name, area: Area, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Send + Sync>>;
+    fn command(&self, id: Id, command: Command) -> Pending<'_, Outcome>;
+    fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer>;
+
+    fn save(&self) -> Pending<'_, ()>;
+    fn reload(&self, content: Arc<Content>, dry_run: bool, pull: bool) -> LocalBoxFuture<'_, Plan>;
+    /// Saves this node's zones and closes the store. The caller has closed the node.
+    fn stop(&self) -> Pending<'_, ()>;
+}
+
+/// The way from a socket to its player's entity. Dropping it leaves the entity to linger.
+pub trait Session: Send + Sync {
+    fn id(&self) -> Id;
+    fn send(&self, message: ClientMessage);
+    fn leave(&self) -> Pending<'_, Outcome>;
+}

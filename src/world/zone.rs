@@ -1,0 +1,116 @@
+//! A running zone, as other threads hold it.
+
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
+
+use actix::Addr;
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use tokio::{sync::oneshot, time::Instant};
+
+use crate::{
+    entity::{Chain, Host, Meters, SpawnRecord},
+    model::{Change, ListQuery, Name, NewEntity, Page, Placed, Refusal, Snapshot, Tile, ZoneInfo},
+    zone::{Call, Registry},
+};
+
+/// About how far back a zone's load looks.
+const LOAD_MEMORY: Duration = Duration::from_secs(20);
+
+/// What an admin asks of one zone.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Query {
+    /// Checks entities to make.
+    Prepare(Vec<NewEntity>),
+    Plant(Vec<Snapshot>),
+    List(ListQuery, usize),
+    Info,
+    Solids,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Answer {
+    /// A refusal of one comes with its index.
+    Prepared(Result<Vec<Snapshot>, (usize, Refusal)>),
+    Done,
+    Page(Page),
+    Info(ZoneInfo),
+    Solids(FxHashSet<Tile>),
+}
+
+pub struct Zone {
+    pub name: Name,
+    pub host: Arc<dyn Host>,
+    pub meters: Arc<Meters>,
+    /// Its map's objects, as they were last followed.
+    pub placed: Mutex<Vec<Placed>>,
+    pub(super) thread: usize,
+    registry: Addr<Registry>,
+    /// When its wakes were last counted, how many there had been, and how many a second of late.
+    pace: Mutex<(Instant, u64, f64)>,
+}
+
+pub fn stopped() -> Refusal {
+    Refusal::new("unavailable", "The server is shutting down.")
+}
+
+/// Calls `begin` at once. The future ends with the chain that it was given.
+pub fn after<F: FnOnce(Chain)>(begin: F) -> impl Future<Output = ()> + use<F> {
+    let (chain, (done, over)) = (Chain::default(), oneshot::channel());
+    chain.finally(move || done.send(()).unwrap_or_default());
+    begin(chain);
+    async { over.await.unwrap_or_default() }
+}
+
+impl Zone {
+    pub fn new(name: Name, host: Arc<dyn Host>, meters: Arc<Meters>, thread: usize, registry: Addr<Registry>) -> Self {
+        Self { name, host, meters, placed: Mutex::default(), thread, registry, pace: (Instant::now(), 0, 0.0).into() }
+    }
+
+    pub fn post(&self, call: Call) {
+        Registry::post(&self.registry, &self.meters, call);
+    }
+
+    pub async fn ask<T>(&self, call: impl FnOnce(oneshot::Sender<T>) -> Call) -> Result<T, Refusal> {
+        let (sender, answer) = oneshot::channel();
+        self.post(call(sender));
+        answer.await.map_err(|_| stopped())
+    }
+
+    pub async fn tell(&self, call: impl FnOnce(Chain) -> Call) {
+        after(|chain| self.post(call(chain))).await;
+    }
+
+    /// `node` is what this process is called.
+    pub async fn answer(&self, query: Query, node: &str) -> Result<Answer, Refusal> {
+        Ok(match query {
+            Query::Prepare(wanted) => {
+                let seeds = self.ask(|answer| Call::Prepare(wanted, answer)).await?;
+                Answer::Prepared(seeds.map(|seeds| seeds.into_iter().map(|seed| seed.record.snapshot).collect()))
+            }
+            Query::Plant(snapshots) => {
+                let seeds = snapshots.into_iter().map(SpawnRecord::fresh).collect();
+                self.tell(|chain| Call::Begin(seeds, vec![Change::Hurry], chain)).await;
+                Answer::Done
+            }
+            Query::List(query, limit) => Answer::Page(self.ask(|answer| Call::List(query, limit, answer)).await?),
+            Query::Info => Answer::Info(ZoneInfo { node: node.into(), ..self.ask(Call::Info).await? }),
+            Query::Solids => Answer::Solids(self.ask(Call::Solids).await?),
+        })
+    }
+
+    /// How much work it is, where a quiet zone is 1. The steps are coarse, so that noise moves no zone.
+    pub fn load(&self) -> u64 {
+        let ((at, counted, pace), wakes) = (&mut *self.pace.lock(), self.meters.wakes.load(Relaxed));
+        let span = at.elapsed();
+        let kept = (-span.div_duration_f64(LOAD_MEMORY)).exp();
+        if span >= LOAD_MEMORY / 20 {
+            *pace = *pace * kept + (1.0 - kept) * (wakes - *counted) as f64 / span.as_secs_f64();
+            (*at, *counted) = (*at + span, wakes);
+        }
+        1 + *pace as u64 / 1000 + self.meters.players.load(Relaxed) / 20 + self.meters.entities.load(Relaxed) / 50_000
+    }
+}
