@@ -11,6 +11,7 @@ mod problem;
 mod property;
 mod record;
 mod refusal;
+mod row;
 mod wire;
 
 pub use admin::*;
@@ -24,6 +25,7 @@ pub use problem::*;
 pub use property::*;
 pub use record::*;
 pub use refusal::*;
+pub use row::*;
 pub use wire::*;
 
 pub use serde_json::Value;

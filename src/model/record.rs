@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facing, Holding, Id, Map, Name, Placement, Tile, Value};
+use super::{Facing, Holding, Id, Map, Name, Placement, Row, Tile, Value};
 
 /// Property values by name. One that is absent has its template's default.
 pub type Values = BTreeMap<Name, Value>;
@@ -92,6 +92,8 @@ pub enum Change {
     Place(Box<Placed>),
     /// Forgets a map object that has left its map.
     Unplace { zone: Name, object: u32 },
+    /// Sets or deletes rows of another table. A store that saves nothing still remembers these.
+    Row(Box<Row>),
     /// Leaves an entity, as text, for the node that runs a zone.
     Hand(Box<(Id, Name, String)>),
     /// Asks for a commit now, and is called, on any thread, once all before it is durable.

@@ -8,6 +8,7 @@ use super::{
     error::Result,
     format::{ITEM, MAP_OBJECT, json},
     layout::Layout,
+    rows::Rows,
     shared::ARRIVAL,
     sql::{Cell, Db},
 };
@@ -50,11 +51,12 @@ pub struct Batch {
     pub entities: FxHashMap<Id, Entry>,
     objects: BTreeMap<(Name, u32), Option<Box<Placed>>>,
     handed: BTreeMap<Id, (Name, String)>,
+    rows: Rows,
 }
 
 impl Batch {
     pub fn len(&self) -> usize {
-        self.entities.len() + self.objects.len() + self.handed.len()
+        self.entities.len() + self.objects.len() + self.handed.len() + self.rows.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -95,6 +97,7 @@ impl Batch {
                 let (id, zone, traveller) = *handed;
                 self.handed.insert(id, (zone, traveller));
             }
+            Change::Row(row) => self.rows.add(*row),
             Change::Then(_) | Change::Hurry => {}
         }
     }
@@ -105,6 +108,7 @@ impl Batch {
         }
         self.objects.extend(newer.objects);
         self.handed.extend(newer.handed);
+        self.rows.absorb(newer.rows);
     }
 
     /// Forgets entities that came and went without reaching the database, or an outage would pile them up.
@@ -152,7 +156,8 @@ impl Batch {
         db.upsert(&MAP_OBJECT, self.objects.values().flatten().flat_map(|placed| object_cells(placed)))?;
         let handed = self.handed.iter().flat_map(|(id, (zone, text))| [(*id).into(), (**zone).into(), (**text).into()]);
         db.upsert(&ARRIVAL, handed)?;
-        Ok(written + held().count())
+        self.rows.write(db)?;
+        Ok(written + held().count() + self.rows.len())
     }
 }
 

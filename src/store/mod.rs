@@ -14,6 +14,7 @@ mod load;
 mod offline;
 mod queue;
 mod reader;
+mod rows;
 mod scratch;
 mod shared;
 mod sql;
@@ -119,7 +120,10 @@ impl Store {
     pub fn write(&self, mut changes: Vec<Change>) {
         if !self.keeps_everything() {
             changes.retain(|change| {
-                matches!(change, Change::Keep(_) | Change::Delete { .. } | Change::Then(_) | Change::Hurry)
+                matches!(
+                    change,
+                    Change::Keep(_) | Change::Delete { .. } | Change::Row(_) | Change::Then(_) | Change::Hurry
+                )
             });
         }
         match self.manual() {

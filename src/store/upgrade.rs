@@ -49,6 +49,14 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
     ],
 ];
 
+/// One of the tables that every world has.
+pub fn shape(table: &str) -> Option<&'static Shape> {
+    FORMATS.iter().copied().flatten().find_map(|step| match *step {
+        Step::Table(shape, _) if shape.table.trim_matches('"') == table => Some(&**shape),
+        _ => None,
+    })
+}
+
 /// Brings a database to today's format, within the caller's transaction. An empty one has format 0.
 pub fn run(db: &mut Db, from: u32) -> Result<()> {
     if from == FORMAT {

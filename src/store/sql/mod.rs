@@ -147,6 +147,11 @@ impl Shape {
         Self { table: quote(table), columns, types, keys }
     }
 
+    /// How many of its columns are the key.
+    pub fn keys(&self) -> usize {
+        self.keys
+    }
+
     pub fn select(&self) -> String {
         format!("SELECT {} FROM {}", self.columns.join(", "), self.table)
     }
