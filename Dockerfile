@@ -7,11 +7,14 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     && strip /out/bin/dormouse
 
 FROM debian:bookworm-slim
+# git and ssh are for a reload that pulls. The certificates are for whatever the server reaches over TLS.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates git openssh-client \
+    && rm -rf /var/lib/apt/lists/* \
+    && git config --system safe.directory /world
 # A new volume takes its owner from the folder that it is mounted on.
-RUN useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin dormouse \
+RUN useradd --uid 10001 --user-group --no-create-home --home-dir /data --shell /usr/sbin/nologin dormouse \
     && install -d -o dormouse -g dormouse /data
-# For a PostgreSQL or NATS server behind TLS.
-COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/bin/dormouse /usr/local/bin/
 USER 10001
 WORKDIR /data

@@ -1,9 +1,12 @@
 //! A PostgreSQL server of a test's own, in a temporary folder and on a free loopback port.
 
+#![cfg_attr(not(unix), allow(unused))]
+
+#[cfg(unix)]
+use std::os::unix::{fs::PermissionsExt, fs::chown, process::CommandExt};
 use std::{
     env, fs,
     net::TcpListener,
-    os::unix::{fs::PermissionsExt, fs::chown, process::CommandExt},
     path::{Path, PathBuf},
     process::Command,
 };
@@ -74,11 +77,13 @@ impl Postgres {
     fn put(&self, name: &str, bytes: &[u8]) {
         let path = self.folder.path().join(name);
         fs::write(&path, bytes).unwrap();
+        #[cfg(unix)]
         fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
         self.hand_over(&path);
     }
 
     fn hand_over(&self, path: &Path) {
+        #[cfg(unix)]
         if let Some((user, group)) = self.owner {
             chown(path, Some(user), Some(group)).unwrap();
         }
@@ -86,6 +91,7 @@ impl Postgres {
 
     fn run(&self, program: &str, arguments: &str) -> Result<(), String> {
         let mut command = Command::new(self.programs.join(program));
+        #[cfg(unix)]
         if let Some((user, group)) = self.owner {
             command.uid(user).gid(group);
         }
@@ -116,6 +122,8 @@ fn find_programs() -> PathBuf {
     versions.sort_by_key(fs::DirEntry::file_name);
     let path = env::var_os("PATH").unwrap_or_default();
     let mut folders = env::split_paths(&path).chain(versions.iter().rev().map(|version| version.path().join("bin")));
-    let has_both = |folder: &PathBuf| folder.join("initdb").exists() && folder.join("pg_ctl").exists();
+    let has_both = |folder: &PathBuf| {
+        ["initdb", "pg_ctl"].iter().all(|name| folder.join(name).with_extension(env::consts::EXE_EXTENSION).exists())
+    };
     folders.find(has_both).expect("PostgreSQL's initdb and pg_ctl are on the PATH or under /usr/lib/postgresql")
 }
