@@ -228,10 +228,10 @@ fn with_no_command_the_demo_is_served_with_a_token_made_for_it() {
 
 #[cfg(unix)]
 #[test]
-fn either_signal_saves_and_a_given_token_is_not_printed() {
+fn each_signal_saves_and_a_given_token_is_not_printed() {
     let home = Home::new();
     let line = "DORMOUSE_ADMIN_TOKEN=sesame DORMOUSE_SAVE_EVERY_MS=3600000 serve farm";
-    for (signal, oaks) in [("TERM", 4), ("INT", 5), ("TERM", 6)] {
+    for (signal, oaks) in [("TERM", 4), ("INT", 5), ("HUP", 6), ("TERM", 7)] {
         let mut server = home.serve(line);
         assert_eq!(server.admin("sesame", "/entities?template=oak", None).unwrap()["total"], oaks);
         server.admin("sesame", "/entities", oak()).unwrap();

@@ -62,6 +62,15 @@ fn a_flood_is_refused_request_by_request_and_others_play_on() {
 }
 
 #[test]
+fn a_burst_past_the_requests_in_flight_is_slowed_and_not_refused() {
+    let server = Setup::new().settings("limits.requests_per_second = 0").start();
+    let mut ann = server.join("ann");
+    (0..2000).for_each(|_| drop(ann.request(json!({"type": "action_requested", "action": "stop"}))));
+    ann.until("every answer", |ann| ann.answers.len() == 2000);
+    assert!(ann.answers.values().all(|answer| answer == "accepted"));
+}
+
+#[test]
 fn an_answer_to_the_server_is_not_lost_to_the_rate_limit() {
     let script = "def perform_talk(self, player):\n    self.said = ask(player, 'password')\n";
     let guard = "[guard]\nbehaviors.guard = {}\nproperties.said = { type = 'string', default = '' }";
@@ -218,15 +227,13 @@ fn slow_http_is_cut_off_with_a_reason() {
 }
 
 #[test]
-fn what_is_not_a_usable_request_gets_a_reason_too() {
+fn what_is_not_a_usable_request_is_refused() {
     let server = Setup::new().start();
+    assert!(rest_of(server.dial("not http\r\n\r\n")).starts_with("HTTP/1.1 400 "));
+    let many_headers = format!("GET / HTTP/1.1\r\n{}\r\n", "a: b\r\n".repeat(200));
+    assert!(rest_of(server.dial(many_headers)).starts_with("HTTP/1.1 431 "));
     let upgrade = "HTTP/1.1\r\nhost: a\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n";
-    for (request, status) in [
-        ("not http\r\n\r\n".to_owned(), 400),
-        (format!("GET / HTTP/1.1\r\n{}\r\n", "a: b\r\n".repeat(200)), 431),
-        (format!("GET /ws {upgrade}"), 400),
-        (format!("GET /elsewhere {upgrade}"), 404),
-    ] {
+    for (request, status) in [(format!("GET /ws {upgrade}"), 400), (format!("GET /elsewhere {upgrade}"), 404)] {
         let answer = rest_of(server.dial(request));
         assert!(answer.starts_with(&format!("HTTP/1.1 {status} ")), "{answer}");
         let body: Value = serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap();

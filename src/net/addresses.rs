@@ -51,12 +51,12 @@ impl Tallies {
             self.by_address.retain(|_, tally| tally.held != [0; 2] || tally.windows.iter().flatten().any(open));
             self.sweep_at = 2 * self.by_address.len() + 256;
         }
-        self.by_address.entry(household(address)).or_default()
+        self.by_address.entry(counted_as(address)).or_default()
     }
 }
 
 /// One IPv6 customer has a whole /64 to pick addresses from.
-fn household(address: IpAddr) -> IpAddr {
+fn counted_as(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         v4 => v4,
@@ -89,7 +89,7 @@ impl Addresses {
         }
     }
 
-    fn trusts(&self, address: IpAddr) -> bool {
+    pub fn trusts(&self, address: IpAddr) -> bool {
         self.proxies.iter().any(|proxy| proxy.contains(address.to_canonical()))
     }
 
@@ -176,7 +176,7 @@ mod tests {
     }
 
     #[test]
-    fn a_household_shares_its_sockets_and_gets_them_back() {
+    fn a_subnet_shares_its_sockets_and_gets_them_back() {
         let addresses = addresses("limits.per_address = 1");
         let first = addresses.hold(ip("2001:db8::1"), Holding::Socket).unwrap();
         assert!(addresses.hold(ip("2001:db8::2"), Holding::Socket).is_none());

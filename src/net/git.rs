@@ -9,6 +9,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use url::Url;
+
 pub const PULL_TIME: Duration = Duration::from_secs(60);
 const MAX_REPORT_BYTES: u64 = 4096;
 
@@ -59,12 +61,16 @@ pub fn pull(folder: &Path, patience: Duration) -> Result<(), String> {
 /// One line, without git's hints, and without the credentials that a remote's URL may hold.
 fn summarise(said: &str) -> String {
     let words = said.lines().filter(|line| !line.starts_with("hint:")).flat_map(str::split_whitespace);
-    let censor =
-        |word: &str| match word.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?))) {
-            Some((scheme, (_, host))) => format!("{scheme}://{host}"),
-            None => word.to_owned(),
-        };
-    words.map(censor).collect::<Vec<_>>().join(" ")
+    words.map(without_credentials).collect::<Vec<_>>().join(" ")
+}
+
+fn without_credentials(word: &str) -> String {
+    let bare = word.trim_start_matches('\'').trim_end_matches(['\'', ':']);
+    match Url::parse(bare) {
+        Ok(mut url) if url.set_password(None).and(url.set_username("")).is_ok() => word.replace(bare, url.as_str()),
+        _ if word.contains("://") => "(a URL)".into(),
+        _ => word.into(),
+    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,8 @@ use std::{
     time::Duration,
 };
 
+use prometheus::{Histogram, HistogramOpts};
+
 #[derive(Default)]
 pub struct Counter(AtomicU64);
 
@@ -18,21 +20,21 @@ impl Counter {
     }
 }
 
-/// The upper bounds of a histogram's buckets, in seconds.
-pub const BUCKETS: [f64; 14] =
-    [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0];
+/// The upper bounds of the buckets of [`RequestTime`], in seconds.
+const BUCKETS: [f64; 14] = [0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0];
 
-#[derive(Default)]
-pub struct Histogram {
-    /// Not cumulative. The last counts what is past every bound.
-    pub counts: [Counter; BUCKETS.len() + 1],
-    pub micros: Counter,
+pub struct RequestTime(pub Histogram);
+
+impl Default for RequestTime {
+    fn default() -> Self {
+        let options = HistogramOpts::new("request_seconds", "From reading a request to queuing its answer.");
+        Self(Histogram::with_opts(options.buckets(BUCKETS.into())).expect("the buckets are in order"))
+    }
 }
 
-impl Histogram {
+impl RequestTime {
     pub fn record(&self, time: Duration) {
-        self.counts[BUCKETS.partition_point(|bound| *bound < time.as_secs_f64())].add(1);
-        self.micros.add(time.as_micros() as u64);
+        self.0.observe(time.as_secs_f64());
     }
 }
 
@@ -48,6 +50,5 @@ pub struct Meters {
     pub requests: Counter,
     pub rate_limited: Counter,
     pub sign_ins: Counter,
-    /// From reading a request to queuing its answer.
-    pub request_time: Histogram,
+    pub request_time: RequestTime,
 }

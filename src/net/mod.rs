@@ -4,6 +4,7 @@ mod addresses;
 pub mod binary;
 mod git;
 mod http;
+mod hub;
 mod meters;
 mod outbox;
 mod reload;
@@ -12,16 +13,7 @@ mod settings;
 
 pub use http::{Loading, serve};
 pub use reload::{Reload, reload, reread};
+use hub::Hub;
 #[cfg(any(test, fuzzing))]
 pub use session::parse;
 pub use settings::Settings;
-
-use crate::world::World;
-
-/// What every worker thread shares.
-struct Hub {
-    world: World,
-    settings: Settings,
-    addresses: std::sync::Arc<addresses::Addresses>,
-    meters: std::sync::Arc<meters::Meters>,
-}

@@ -12,7 +12,7 @@ use actix_web::{
     body::{MessageBody, SizedStream},
     http::{
         StatusCode,
-        header::{self, AcceptEncoding, Encoding},
+        header::{self, AcceptEncoding, ETag, Encoding, EntityTag, IfNoneMatch},
     },
     web::{self, Data, Path},
 };
@@ -162,11 +162,13 @@ fn embedded(path: &str, request: &HttpRequest) -> Answer {
 
 /// Starts a response that a browser may keep, but must check: 304 if it has this version already.
 fn tagged(request: &HttpRequest, version: &[u8]) -> HttpResponseBuilder {
-    let tag = format!("\"{:.16x}\"", Sha256::digest(version));
-    let known = request.headers().get(header::IF_NONE_MATCH).and_then(|tags| tags.to_str().ok());
-    let status = if known.is_some_and(|tags| tags.contains(&tag)) { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
-    let mut response = HttpResponse::build(status);
-    response.insert_header((header::ETAG, format!("W/{tag}"))).insert_header((header::CACHE_CONTROL, "no-cache"));
+    let tag = EntityTag::new_weak(format!("{:.16x}", Sha256::digest(version)));
+    let known = request.get_header().is_some_and(|known| match known {
+        IfNoneMatch::Any => true,
+        IfNoneMatch::Items(tags) => tags.iter().any(|known| known.weak_eq(&tag)),
+    });
+    let mut response = HttpResponse::build(if known { StatusCode::NOT_MODIFIED } else { StatusCode::OK });
+    response.insert_header(ETag(tag)).insert_header((header::CACHE_CONTROL, "no-cache"));
     response
 }
 

@@ -10,7 +10,7 @@ use actix_web::{
 use bytes::Bytes;
 use serde::de::DeserializeOwned;
 
-use super::{failure::Failure, line::Line};
+use super::{connection::Connection, failure::Failure};
 use crate::net::Hub;
 
 /// How large a body may be, and how long it may take to arrive.
@@ -77,7 +77,7 @@ pub fn numbers<const N: usize>(field: &str, text: &str, shape: &str) -> Result<[
 }
 
 pub fn client_address(hub: &Hub, request: &HttpRequest) -> IpAddr {
-    hub.addresses.client(request.conn_data::<Line>().expect("set on connect").peer(), request.headers())
+    hub.addresses.client(request.conn_data::<Connection>().expect("set on connect").peer(), request.headers())
 }
 
 fn at_fault(part: &str, error: serde_path_to_error::Error<impl Display>) -> Failure {

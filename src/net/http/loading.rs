@@ -37,7 +37,7 @@ impl Drop for Loading {
 
 async fn turn_away(socket: TcpStream) {
     // Some clients take an answer that comes before their request for a broken connection.
-    if timeout(super::line::PATIENCE, socket.readable()).await.is_ok() && socket.writable().await.is_ok() {
+    if timeout(super::connection::CLIENT_TIMEOUT, socket.readable()).await.is_ok() && socket.writable().await.is_ok() {
         let failure = Failure::from(Refusal::new("unavailable", "The world is still loading."));
         let _ = socket.try_write(&failure.with_header("access-control-allow-origin", "*").to_bytes());
         hang_up(&socket).await;

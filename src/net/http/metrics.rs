@@ -1,20 +1,12 @@
 //! How the server is doing: for people, for load balancers and for Prometheus.
 
-use std::fmt::{Display, Write};
-
 use actix_web::{HttpResponse, http::header, web::Data};
+use prometheus::{CounterVec, GaugeVec, Opts, Registry, TextEncoder, core::Collector};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::failure::Answer;
-use crate::{
-    model::Refusal,
-    net::{
-        Hub,
-        meters::{BUCKETS, Histogram},
-    },
-    world::ZoneMeters,
-};
+use crate::{model::Refusal, net::Hub, world::ZoneMeters};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Info {
@@ -48,9 +40,9 @@ pub async fn health(hub: Data<Hub>) -> Answer {
 }
 
 pub async fn metrics(hub: Data<Hub>) -> HttpResponse {
-    let (zones, net, mut page) = (hub.world.meters(), &hub.meters, Exposition::default());
-    let mut by_zone = |name, help, read: fn(&ZoneMeters) -> u64| {
-        page.family(name, help, zones.iter().map(|zone| (label("zone", &zone.zone), read(zone))));
+    let (zones, net, page) = (hub.world.meters(), &hub.meters, Readings::new());
+    let by_zone = |name, help, read: fn(&ZoneMeters) -> u64| {
+        page.family(name, help, ["zone"], zones.iter().map(|zone| ([&*zone.zone], read(zone) as f64)));
     };
     by_zone("wakes_total", "Messages and timers that entities handled.", |zone| zone.wakes);
     by_zone("steps_total", "Steps that entities took.", |zone| zone.steps);
@@ -69,79 +61,73 @@ pub async fn metrics(hub: Data<Hub>) -> HttpResponse {
     page.single("messages_sent_total", "Messages written to sockets.", net.messages_sent.get());
     page.single("frames_sent_total", "Frames written to sockets.", net.frames_sent.get());
     page.single("bytes_sent_total", "Bytes written to sockets.", net.bytes_sent.get());
-    let dropped =
-        [("too_slow", &net.too_slow), ("silent", &net.dead)].map(|(why, count)| (label("reason", why), count.get()));
-    page.family("sockets_dropped_total", "Sockets that the server gave up on.", dropped);
-    page.histogram("request_seconds", "From reading a request to queuing its answer.", &net.request_time);
+    let dropped = [("too_slow", &net.too_slow), ("silent", &net.dead)].map(|(why, count)| ([why], count.get() as f64));
+    page.family("sockets_dropped_total", "Sockets that the server gave up on.", ["reason"], dropped);
+    page.add(net.request_time.0.clone());
 
     let (store, saved) = (hub.world.store(), hub.world.store().stats());
-    page.single("database_healthy", "1 while the database takes writes, else 0.", u8::from(store.healthy()));
+    page.single("database_healthy", "1 while the database takes writes, else 0.", store.healthy().into());
     page.single("database_waiting", "Entities with changes that are not yet durable.", saved.waiting);
     page.single("database_commits_total", "Commits that succeeded.", saved.commits);
-    page.single("database_commit_seconds_total", "The time spent in them.", saved.commit_seconds);
+    page.family("database_commit_seconds_total", "The time spent in them.", [], [([], saved.commit_seconds)]);
     page.single("database_rows_total", "Rows written or deleted.", saved.rows);
     page.single("database_failures_total", "Commits that failed.", saved.failures);
-    HttpResponse::Ok().content_type("text/plain; version=0.0.4; charset=utf-8").body(page.0)
+    HttpResponse::Ok().content_type("text/plain; version=0.0.4; charset=utf-8").body(page.text())
 }
 
-/// A page in Prometheus's text format. A name that ends in `_total` is a counter.
-#[derive(Default)]
-struct Exposition(String);
+/// One reading of the meters. A name that ends in `_total` is a counter.
+struct Readings(Registry);
 
-impl Exposition {
-    fn single(&mut self, name: &str, help: &str, value: impl Display) {
-        self.family(name, help, [(String::new(), value)]);
+impl Readings {
+    fn new() -> Self {
+        Self(Registry::new_custom(Some("dormouse".into()), None).expect("the prefix is not empty"))
     }
 
-    fn family(&mut self, name: &str, help: &str, samples: impl IntoIterator<Item = (String, impl Display)>) {
-        self.heading(name, if name.ends_with("_total") { "counter" } else { "gauge" }, help);
-        samples.into_iter().for_each(|(labels, value)| self.sample(name, &labels, value));
+    fn single(&self, name: &str, help: &str, value: u64) {
+        self.family(name, help, [], [([], value as f64)]);
     }
 
-    fn histogram(&mut self, name: &str, help: &str, histogram: &Histogram) {
-        self.heading(name, "histogram", help);
-        let mut count = 0;
-        for (bound, bucket) in BUCKETS.iter().map(f64::to_string).chain(["+Inf".into()]).zip(&histogram.counts) {
-            count += bucket.get();
-            self.sample(name, &format!("_bucket{}", label("le", &bound)), count);
+    fn family<'a, const N: usize>(
+        &self,
+        name: &str,
+        help: &str,
+        labels: [&str; N],
+        samples: impl IntoIterator<Item = ([&'a str; N], f64)>,
+    ) {
+        let (options, samples) = (Opts::new(name, help), samples.into_iter());
+        if name.ends_with("_total") {
+            let counters = CounterVec::new(options, &labels).expect("the names are valid");
+            samples.for_each(|(labels, value)| counters.with_label_values(&labels).inc_by(value));
+            self.add(counters);
+        } else {
+            let gauges = GaugeVec::new(options, &labels).expect("the names are valid");
+            samples.for_each(|(labels, value)| gauges.with_label_values(&labels).set(value));
+            self.add(gauges);
         }
-        self.sample(name, "_sum", histogram.micros.get() as f64 / 1e6);
-        self.sample(name, "_count", count);
     }
 
-    fn heading(&mut self, name: &str, kind: &str, help: &str) {
-        let _ = writeln!(self.0, "# HELP dormouse_{name} {help}\n# TYPE dormouse_{name} {kind}");
+    fn add(&self, family: impl Collector + 'static) {
+        self.0.register(Box::new(family)).expect("each name is used once");
     }
 
-    fn sample(&mut self, name: &str, suffix: &str, value: impl Display) {
-        let _ = writeln!(self.0, "dormouse_{name}{suffix} {value}");
+    fn text(&self) -> String {
+        TextEncoder.encode_to_string(&self.0.gather()).expect("an empty family is not gathered")
     }
-}
-
-fn label(name: &str, value: &str) -> String {
-    format!("{{{name}=\"{}\"}}", value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     #[test]
-    fn a_label_stays_one_string_on_one_line() {
-        assert_eq!(label("zone", "a\"} 1\nb\\"), r#"{zone="a\"} 1\nb\\"}"#);
-    }
-
-    #[test]
-    fn buckets_include_their_bound_and_all_below() {
-        let (histogram, mut page) = (Histogram::default(), Exposition::default());
-        [1, 2, 60_000].into_iter().for_each(|ms| histogram.record(Duration::from_millis(ms)));
-        page.histogram("t", "", &histogram);
-        for line in
-            [r#"le="0.0005"} 0"#, r#"le="0.001"} 1"#, r#"le="5"} 2"#, r#"le="+Inf"} 3"#, "_sum 60.003", "_count 3"]
-        {
-            assert!(page.0.contains(line), "{line} in {}", page.0);
-        }
+    fn a_name_decides_its_type_and_a_label_stays_on_its_line() {
+        let page = Readings::new();
+        page.family("steps_total", "Steps.", ["zone"], [(["a\"} 1\nb"], 2.0)]);
+        page.family("players", "Players.", ["zone"], []);
+        page.single("sockets", "Sockets.", 7);
+        let text = page.text();
+        let wanted =
+            ["dormouse_steps_total counter", r#"{zone="a\"} 1\nb"} 2"#, "dormouse_sockets gauge", "dormouse_sockets 7"];
+        assert!(wanted.iter().all(|end| text.lines().any(|line| line.ends_with(end))), "{text}");
     }
 }

@@ -2,10 +2,10 @@
 
 mod admin;
 mod auth;
+mod connection;
 mod failure;
 mod files;
 mod input;
-mod line;
 mod loading;
 mod metrics;
 mod openapi;
@@ -26,13 +26,9 @@ use actix_web::{
 use socket2::SockRef;
 use tokio::net::TcpStream;
 
-use self::line::Line;
+use self::connection::Connection;
 pub use self::loading::Loading;
-use super::{
-    Hub, Settings,
-    addresses::{Addresses, Holding},
-    outbox::Flusher,
-};
+use super::{Hub, Settings, addresses::Holding, outbox::Flusher};
 use crate::world::World;
 
 /// Room for everyone to connect again at once after a restart.
@@ -42,8 +38,7 @@ const BACKLOG: i32 = 4096;
 pub fn serve(world: World, listener: TcpListener, settings: Settings) -> io::Result<Server> {
     settings.check().map_err(|message| io::Error::new(io::ErrorKind::InvalidInput, message))?;
     SockRef::from(&listener).listen(BACKLOG)?;
-    let addresses = Arc::new(Addresses::new(&settings));
-    let hub = Arc::new(Hub { world, settings, addresses, meters: Arc::default() });
+    let hub = Arc::new(Hub::new(world, settings));
     let (maps, downloads) = (Data::new(files::PackedMaps::default()), Data::new(files::Downloads::default()));
     let workers = move || {
         let (hub, maps, downloads) = (hub.clone(), maps.clone(), downloads.clone());
@@ -65,14 +60,14 @@ async fn worker(
         .app_data(maps)
         .app_data(downloads)
         .configure(routes::register)
-        .wrap(from_fn(line::attend));
+        .wrap(from_fn(connection::pause_timeout));
     let (upgrading, flusher) = (hub.clone(), Flusher::start(Duration::from_millis(hub.settings.flush_ms)));
     let http = HttpService::build()
-        // A `Line` keeps the time instead, and can say why it gave up.
+        // A `Connection` keeps the time instead, and can say why it gave up.
         .keep_alive(KeepAlive::Os)
         .client_request_timeout(Duration::ZERO)
         .client_disconnect_timeout(Duration::from_secs(2))
-        .on_connect_ext(|line: &Line, data| drop(data.insert(line.clone())))
+        .on_connect_ext(|connection: &Connection, data| drop(data.insert(connection.clone())))
         .upgrade(fn_service(move |request| upgrade::answer(upgrading.clone(), flusher.clone(), request)))
         .h1(map_config(app, |()| AppConfig::default()));
     let http = Rc::new(http.new_service(()).await?);
@@ -82,16 +77,16 @@ async fn worker(
         async move {
             let peer = socket.peer_addr().map_err(drop)?;
             let permit = hub.addresses.hold(peer.ip(), Holding::Connection).ok_or(())?;
-            let line = Line::new(socket, peer.ip());
+            let connection = Connection::new(socket, peer.ip(), hub.addresses.trusts(peer.ip()));
             tokio::select! {
                 biased;
                 // Boxed, so that a WebSocket does not go on paying for it.
-                _ = Box::pin(http.call((line.clone(), Some(peer)))) => {}
-                () = line.run_out_of_patience() => {}
+                _ = Box::pin(http.call((connection.clone(), Some(peer)))) => {}
+                () = connection.time_out() => {}
             }
             drop(permit);
             // In this same task, which a graceful stop waits for.
-            if let Some(session) = line.into_session() {
+            if let Some(session) = connection.into_session() {
                 session.await;
             }
             Ok(())

@@ -8,8 +8,8 @@ use actix_web::http::{StatusCode, header};
 use tokio::io::AsyncWriteExt;
 
 use super::{
+    connection::Connection,
     failure::{Answer, Failure},
-    line::Line,
 };
 use crate::net::{
     Hub,
@@ -24,7 +24,7 @@ pub const PATH: &str = "/ws";
 pub async fn answer(
     hub: Arc<Hub>,
     flusher: Arc<Flusher>,
-    (request, connection): (Request, Framed<Line, h1::Codec>),
+    (request, connection): (Request, Framed<Connection, h1::Codec>),
 ) -> Result<(), actix_web::Error> {
     let mut parts = connection.into_parts();
     let (response, admitted) = match admit(&hub, &request, &parts.io) {
@@ -51,14 +51,14 @@ pub async fn socket() -> Answer {
     Err(Failure::new(StatusCode::UPGRADE_REQUIRED, "bad_request", message).with_header("upgrade", "websocket"))
 }
 
-fn admit(hub: &Hub, request: &Request, line: &Line) -> Result<Permit, Failure> {
+fn admit(hub: &Hub, request: &Request, connection: &Connection) -> Result<Permit, Failure> {
     if request.path() != PATH {
         return Err(Failure::not_found(format!("The only WebSocket is at {PATH}.")));
     }
     ws::verify_handshake(request.head()).map_err(|error| {
         Failure::bad_request(format!("The handshake is unusable: {error}.")).with_header("sec-websocket-version", 13)
     })?;
-    let address = hub.addresses.client(line.peer(), request.headers());
+    let address = hub.addresses.client(connection.peer(), request.headers());
     hub.addresses.hold(address, Holding::Socket).ok_or_else(|| Failure::too_many("open sockets", Duration::ZERO))
 }
 

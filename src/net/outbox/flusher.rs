@@ -8,7 +8,10 @@ use std::{mem, pin::pin, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
 
-use super::Outbox;
+pub trait Flush: Send + Sync {
+    /// Writes what waits, without blocking.
+    fn flush(&self);
+}
 
 /// A worker that writes more often than this is busy.
 const QUIET_WRITES_PER_MS: usize = 2;
@@ -26,8 +29,8 @@ pub enum Due {
 
 #[derive(Default)]
 struct Lists {
-    now: Vec<Arc<Outbox>>,
-    next_round: Vec<Arc<Outbox>>,
+    now: Vec<Arc<dyn Flush>>,
+    next_round: Vec<Arc<dyn Flush>>,
     busy: bool,
 }
 
@@ -46,7 +49,7 @@ impl Flusher {
     }
 
     /// Lists an outbox, and says when it will be written. For [`Due::Now`], the caller must then [`Self::ring`].
-    pub(super) fn list(&self, outbox: Arc<Outbox>, wanted: Due) -> Due {
+    pub(super) fn list(&self, outbox: Arc<dyn Flush>, wanted: Due) -> Due {
         let mut lists = self.lists.lock();
         if lists.busy && wanted == Due::NextRound {
             lists.next_round.push(outbox);

@@ -24,13 +24,16 @@ use parking_lot::Mutex;
 use socket2::SockRef;
 use tokio::{net::TcpStream, sync::Notify, time::timeout};
 
-use self::{flusher::Due, requests::Requests};
 pub use self::{
     flusher::Flusher,
     queue::{Format, Queue},
 };
+use self::{
+    flusher::{Due, Flush},
+    requests::Requests,
+};
 use super::meters::Meters;
-use crate::model::{Notice, Priority, ServerMessage, Sink, Value};
+use crate::model::{Notice, Priority, Refusal, ServerMessage, Sink, Value};
 
 /// The unsent bytes that the kernel may hold. Left alone it takes megabytes, which could be neither merged nor timed.
 pub const KERNEL_UNSENT_BYTES: u32 = 32 * 1024;
@@ -51,6 +54,7 @@ pub struct Outbox {
     meters: Arc<Meters>,
     needs_draining: Notify,
     has_closed: Notify,
+    has_room: Notify,
 }
 
 struct State {
@@ -88,6 +92,7 @@ impl Outbox {
             meters,
             needs_draining: Notify::new(),
             has_closed: Notify::new(),
+            has_room: Notify::new(),
         })
     }
 
@@ -120,9 +125,22 @@ impl Outbox {
         self.state.lock().queue.is_far_behind()
     }
 
-    /// Starts the clock that this request's answer will stop.
-    pub fn expect_answer(&self, req: &Value) {
-        self.state.lock().requests.begin(req);
+    /// Counts a request as in flight until its answer passes through here. False if too many are.
+    pub fn expect_answer(&self, req: &Value) -> bool {
+        self.state.lock().requests.begin(req)
+    }
+
+    /// Returns when another request may be in flight, or when that is no longer worth waiting for.
+    pub async fn wait_for_room(&self) {
+        loop {
+            let Some(wait) = self.state.lock().requests.time_to_wait() else { return };
+            let _ = timeout(wait, self.has_room.notified()).await;
+        }
+    }
+
+    /// Answers a message that never reached the world, so it ends no request in flight that has the same `req`.
+    pub fn refuse(&self, req: Value, refusal: Refusal) {
+        self.add(Due::Now, |state| state.queue.push(&ServerMessage::Refused { req, refusal }.into()));
     }
 
     /// Whether the server has asked the client something that this could be the answer to.
@@ -209,15 +227,6 @@ impl Outbox {
         self.has_closed.notify_one();
     }
 
-    fn flush(&self) {
-        let Some(socket) = self.socket.upgrade() else { return };
-        let draining = self.state.lock().queue.blocked;
-        if !draining && !matches!(self.write(&socket), Ok(Written::All)) {
-            self.state.lock().queue.blocked = true;
-            self.needs_draining.notify_one();
-        }
-    }
-
     /// The lock is not held across a write, so a zone never waits for the kernel.
     fn write(&self, socket: &TcpStream) -> io::Result<Written> {
         let mut written = Written::Nothing;
@@ -258,11 +267,25 @@ fn send(socket: &TcpStream, bytes: &[u8]) -> io::Result<usize> {
     }
 }
 
+impl Flush for Outbox {
+    fn flush(&self) {
+        let Some(socket) = self.socket.upgrade() else { return };
+        let draining = self.state.lock().queue.blocked;
+        if !draining && !matches!(self.write(&socket), Ok(Written::All)) {
+            self.state.lock().queue.blocked = true;
+            self.needs_draining.notify_one();
+        }
+    }
+}
+
 impl Sink for Outbox {
     fn deliver(&self, notice: &Notice) {
         match &notice.message {
             ServerMessage::Accepted { req } | ServerMessage::Refused { req, .. } => self.add(Due::Now, |state| {
                 state.queue.push(notice);
+                if state.requests.is_full() {
+                    self.has_room.notify_one();
+                }
                 state.requests.finish(req).into_iter().for_each(|time| self.meters.request_time.record(time));
             }),
             ServerMessage::ActionRequested { .. } => self.add(Due::Now, |state| {

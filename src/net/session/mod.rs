@@ -3,10 +3,10 @@
 #[cfg(test)]
 mod autobahn;
 mod bucket;
-mod inlet;
 pub mod parse;
 mod player;
 mod socket;
+mod socket_reader;
 mod version;
 
 use std::sync::Arc;
@@ -25,18 +25,18 @@ use super::{
 pub async fn run(
     hub: Arc<Hub>,
     flusher: Arc<Flusher>,
-    line: Arc<TcpStream>,
+    stream: Arc<TcpStream>,
     early: Bytes,
     format: Format,
     permit: Permit,
 ) {
     hub.meters.sockets_opened.add(1);
-    let outbox = Outbox::new(&line, format, flusher, hub.meters.clone());
+    let outbox = Outbox::new(&stream, format, flusher, hub.meters.clone());
     let player = player::Player::new(hub.clone(), outbox.clone());
-    socket::converse(player, &line, early, &outbox, hub.settings.limits, &hub.meters).await;
+    socket::converse(player, &stream, early, &outbox, hub.settings.limits, &hub.meters).await;
     // Before the client sees the end, so that it can connect again at once.
     drop(permit);
-    hang_up(&line).await;
+    hang_up(&stream).await;
     hub.meters.sockets_closed.add(1);
 }
 

@@ -24,10 +24,18 @@ pub struct Player {
     visit: Option<Visit>,
 }
 
-type Wait = Option<LocalBoxFuture<'static, Option<Visit>>>;
+/// What a wait ends with.
+pub enum Outcome {
+    /// The client is now in the world, or is not.
+    Visit(Option<Visit>),
+    /// A request that was held back while too many were in flight.
+    Request(Box<ClientMessage>),
+}
+
+type Wait = Option<LocalBoxFuture<'static, Outcome>>;
 
 impl Conversation for Player {
-    type Outcome = Option<Visit>;
+    type Outcome = Outcome;
 
     fn hear(&mut self, heard: Heard) -> Wait {
         let text = match heard {
@@ -50,13 +58,23 @@ impl Conversation for Player {
             Ok(_) if self.visit.is_none() => {
                 self.refuse_nonsense(parse::salvage_req(text), "Say `hello` first.".into())
             }
-            Ok(message) => self.pass_on(message),
+            Ok(message) => return self.pass_on(message),
         }
         None
     }
 
-    fn resume(&mut self, visit: Option<Visit>) {
-        self.visit = visit;
+    fn resume(&mut self, outcome: Outcome) {
+        match outcome {
+            Outcome::Visit(visit) => self.visit = visit,
+            Outcome::Request(request) => {
+                if let Some(req) = parse::request_of(&request).filter(|req| !self.outbox.expect_answer(req)) {
+                    let refusal =
+                        Refusal::new("rate_limited", "Too many requests are still waiting for their answers.");
+                    return self.outbox.refuse(req.clone(), refusal);
+                }
+                self.send(*request);
+            }
+        }
     }
 
     fn may_ping(&mut self) -> bool {
@@ -82,26 +100,30 @@ impl Player {
         allowed
     }
 
-    fn refuse(&self, req: Value, refusal: Refusal) {
-        self.outbox.deliver(&ServerMessage::Refused { req, refusal }.into());
-    }
-
     fn refuse_nonsense(&mut self, req: Value, why: String) {
         let refusal = if self.take_token() { Refusal::bad_request(why) } else { Refusal::word("rate_limited") };
-        self.refuse(req, refusal);
+        self.outbox.refuse(req, refusal);
     }
 
-    fn pass_on(&mut self, message: ClientMessage) {
+    fn pass_on(&mut self, message: ClientMessage) -> Wait {
         match parse::request_of(&message) {
-            Some(req) if !self.take_token() => return self.refuse(req.clone(), Refusal::word("rate_limited")),
-            Some(req) => {
-                self.hub.meters.requests.add(1);
-                self.outbox.expect_answer(req);
+            Some(req) if !self.take_token() => self.outbox.refuse(req.clone(), Refusal::word("rate_limited")),
+            Some(req) if !self.outbox.expect_answer(req) => {
+                let outbox = self.outbox.clone();
+                return Some(Box::pin(async move {
+                    outbox.wait_for_room().await;
+                    Outcome::Request(message.into())
+                }));
             }
             // An answer's `req` is one of the server's, so a refusal of it would be mistaken for another request's.
-            None if !self.outbox.take_question() && !self.take_token() => return,
-            None => {}
+            None if !self.outbox.take_question() && !self.take_token() => {}
+            _ => self.send(message),
         }
+        None
+    }
+
+    fn send(&self, message: ClientMessage) {
+        self.hub.meters.requests.add(parse::request_of(&message).is_some().into());
         if let Some(visit) = &self.visit {
             visit.send(message);
         }
@@ -135,7 +157,7 @@ impl Player {
             .then(|| format!("This world needs version {minimum} of the game, or a later one."))
     }
 
-    fn leave(&mut self) -> LocalBoxFuture<'static, Option<Visit>> {
+    fn leave(&mut self) -> LocalBoxFuture<'static, Outcome> {
         let (visit, outbox) = (self.visit.take(), self.outbox.clone());
         see_through(async move {
             if let Some(visit) = visit {
@@ -148,6 +170,6 @@ impl Player {
 }
 
 /// In a task of its own, so that a socket that breaks meanwhile does not leave a player half in the world.
-fn see_through(work: impl Future<Output = Option<Visit>> + 'static) -> LocalBoxFuture<'static, Option<Visit>> {
-    actix_web::rt::spawn(work).map(Result::unwrap_or_default).boxed_local()
+fn see_through(work: impl Future<Output = Option<Visit>> + 'static) -> LocalBoxFuture<'static, Outcome> {
+    actix_web::rt::spawn(work).map(|visit| Outcome::Visit(visit.unwrap_or_default())).boxed_local()
 }

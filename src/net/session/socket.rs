@@ -10,7 +10,7 @@ use futures_util::{StreamExt, future::LocalBoxFuture};
 use socket2::SockRef;
 use tokio::{net::TcpStream, time::timeout};
 
-use super::inlet::{Inlet, Intake};
+use super::socket_reader::{ReadActivity, SocketReader};
 use crate::{
     model::{Refusal, ServerMessage, Sink},
     net::{meters::Meters, outbox::Outbox, settings::Limits},
@@ -49,11 +49,11 @@ pub async fn converse(
     limits: Limits,
     meters: &Arc<Meters>,
 ) {
-    let intake = Rc::<Intake>::default();
-    let inlet = Inlet::new(socket.clone(), outbox.clone(), early, intake.clone());
+    let activity = Rc::<ReadActivity>::default();
+    let reader = SocketReader::new(socket.clone(), outbox.clone(), early, activity.clone());
     let (sink, meters) = (outbox.clone(), meters.clone());
-    let session = Session { conversation, outbox: sink, meters, limits, intake, partial: None, missed_pings: 0 };
-    let mut frames = Box::pin(WebsocketContext::with_codec(session, inlet, Codec::new().max_size(limits.frame_bytes)));
+    let session = Session { conversation, outbox: sink, meters, limits, activity, partial: None, missed_pings: 0 };
+    let mut frames = Box::pin(WebsocketContext::with_codec(session, reader, Codec::new().max_size(limits.frame_bytes)));
     // The actor is dropped as soon as the outbox closes, so a player does not wait in the world for a backlog to clear.
     let listen = async move {
         let mut closed = pin!(outbox.closed());
@@ -88,7 +88,7 @@ struct Session<C> {
     outbox: Arc<Outbox>,
     meters: Arc<Meters>,
     limits: Limits,
-    intake: Rc<Intake>,
+    activity: Rc<ReadActivity>,
     partial: Option<Partial>,
     missed_pings: u8,
 }
@@ -111,7 +111,7 @@ impl<C: Conversation> Actor for Session<C> {
 
 impl<C: Conversation> StreamHandler<Result<Message, ProtocolError>> for Session<C> {
     fn handle(&mut self, frame: Result<Message, ProtocolError>, cx: &mut Self::Context) {
-        self.intake.frames.update(|frames| frames + 1);
+        self.activity.frames.update(|frames| frames + 1);
         if !self.outbox.is_open() {
             return cx.stop();
         }
@@ -176,7 +176,7 @@ impl<C: Conversation> Session<C> {
     }
 
     fn beat(&mut self, cx: &mut WebsocketContext<Self>) {
-        if self.intake.heard.take() | self.outbox.take_progress() {
+        if self.activity.heard.take() | self.outbox.take_progress() {
             self.missed_pings = 0;
         } else if self.missed_pings < MAX_MISSED_PINGS {
             self.missed_pings += 1;

@@ -33,10 +33,10 @@ const BURST: Duration = Duration::from_millis(250);
 /// How long a client that is far behind goes unread before it is looked at again.
 const CATCH_UP: Duration = Duration::from_millis(50);
 
-/// What a session and its inlet tell each other.
+/// What a session and its reader tell each other.
 #[derive(Default)]
-pub struct Intake {
-    /// Frames handled since the inlet was last polled.
+pub struct ReadActivity {
+    /// Frames handled since the reader was last polled.
     pub frames: Cell<u32>,
     /// Bytes came since the last heartbeat.
     pub heard: Cell<bool>,
@@ -44,19 +44,19 @@ pub struct Intake {
 
 /// The frame decoder empties its source into an unbounded buffer before each frame. So this one pretends to be empty
 /// until the decoder has made a pass and found no frame, and a flood backs up in the sender's own socket.
-pub struct Inlet {
+pub struct SocketReader {
     socket: Arc<TcpStream>,
     outbox: Arc<Outbox>,
     early: Bytes,
-    intake: Rc<Intake>,
+    activity: Rc<ReadActivity>,
     just_fed: bool,
     paid_until: Instant,
     pause: Option<Pin<Box<Sleep>>>,
 }
 
-impl Inlet {
-    pub fn new(socket: Arc<TcpStream>, outbox: Arc<Outbox>, early: Bytes, intake: Rc<Intake>) -> Self {
-        Self { socket, outbox, early, intake, just_fed: false, paid_until: Instant::now(), pause: None }
+impl SocketReader {
+    pub fn new(socket: Arc<TcpStream>, outbox: Arc<Outbox>, early: Bytes, activity: Rc<ReadActivity>) -> Self {
+        Self { socket, outbox, early, activity, just_fed: false, paid_until: Instant::now(), pause: None }
     }
 
     fn poll_turn(&mut self, cx: &mut Context) -> Poll<()> {
@@ -87,7 +87,7 @@ impl Inlet {
                 Ok(0) | Err(_) => break,
                 Ok(length) => {
                     self.paid_until = self.paid_until.max(Instant::now()) + TIME_PER_BYTE * length as u32;
-                    self.intake.heard.set(true);
+                    self.activity.heard.set(true);
                     return Poll::Ready(Some(Bytes::copy_from_slice(chunk.filled())));
                 }
             }
@@ -96,11 +96,11 @@ impl Inlet {
     }
 }
 
-impl Stream for Inlet {
+impl Stream for SocketReader {
     type Item = Result<Bytes, PayloadError>;
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<Option<Self::Item>> {
-        let frames = self.intake.frames.take();
+        let frames = self.activity.frames.take();
         self.paid_until += TIME_PER_FRAME * frames;
         if mem::take(&mut self.just_fed) || frames > 0 {
             cx.waker().wake_by_ref();
