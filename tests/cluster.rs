@@ -432,3 +432,14 @@ fn messages_follow_a_traveller_and_arrive_once() {
     let state = &cluster.nodes[1].entity(&ann.id)["state"];
     assert_eq!((&state["health"]["current"], &state["skills"]["woodcutting"]["xp"]), (&json!(30), &json!(70)));
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn an_ended_token_loses_its_socket_on_another_node_even_without_nats() {
+    let mut nats = Nats::start("");
+    let cluster = Cluster::start(&nats.url());
+    let mut ann = cluster.nodes[0].join("ann");
+    nats.stop();
+    let logout = cluster.nodes[1].http("POST", "/auth/logout", &[], &json!({"token": ann.token}).to_string());
+    assert_eq!((logout.status, &ann.end()["reason"]), (204, &json!("bad_token")));
+}

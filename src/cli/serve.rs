@@ -88,6 +88,9 @@ async fn serve(Args { world: path, watch, flags }: Args, natives: Catalog) -> Ou
         None => World::start(content, store, options).await?,
     };
     drop(starting);
+    if settings.nats.is_some() {
+        actix::spawn(world.store().clone().follow_ended_tokens());
+    }
 
     let new_token = settings.net.admin_token.is_none().then(random_token).transpose()?;
     settings.net.admin_token = settings.net.admin_token.or(new_token.clone());

@@ -4,6 +4,7 @@ use std::{
     collections::BTreeMap,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     path::{Path, PathBuf},
+    sync::LazyLock,
 };
 
 use serde::Deserialize;
@@ -22,6 +23,16 @@ const DEFAULTS: &str = include_str!("../../config/dormouse.toml");
 
 /// The settings that have no default, and so only a comment in [`DEFAULTS`]. Each is a string.
 const UNSET: [&str; 2] = ["admin_token", "nats"];
+
+/// The settings that come in tables of the user's naming, such as `[providers.google]`, with their defaults.
+const NAMED: &str = r#"
+providers = { issuer = "", client_id = "", other_client_ids = [], label = "" }
+"#;
+
+/// Those of them that must be given.
+const REQUIRED: [&str; 2] = ["issuer", "client_id"];
+
+const MAX_NAME_BYTES: usize = 48;
 
 /// Variables that are not settings, but are ours.
 const OTHER_VARIABLES: [&str; 2] = ["DORMOUSE_CONFIG", "DORMOUSE_LOG"];
@@ -101,6 +112,7 @@ impl Settings {
                 values.set(key, text.into()).map_err(|fault| format!("--{key}: {fault}"))?;
             }
         }
+        values.check_required()?;
         Ok(values.settings()?)
     }
 
@@ -149,6 +161,28 @@ impl Values {
         Self(values)
     }
 
+    /// Adds a table such as `providers.google`, with its defaults, unless it is there.
+    fn declare(&mut self, kind: &str, name: &str) -> Result<(), String> {
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+        if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_plain) {
+            return Err(format!("a name under `{kind}` has up to {MAX_NAME_BYTES} ASCII letters, digits, `_` and `-`"));
+        }
+        for (key, default) in &named()[kind] {
+            self.0.entry(format!("{kind}.{name}.{key}")).or_insert_with(|| default.clone());
+        }
+        Ok(())
+    }
+
+    fn check_required(&self) -> Result<(), String> {
+        let is_required = |path: &str| path.rsplit_once('.').is_some_and(|(_, key)| REQUIRED.contains(&key));
+        match self.0.iter().find(|(path, value)| is_required(path) && *value == "") {
+            Some((path, _)) => {
+                Err(format!("the setting `{path}` is missing; give it in the file, or as {}", variable(path)))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn settings(&self) -> Result<Settings, String> {
         let mut tree = Value::Null;
         for (path, value) in &self.0 {
@@ -163,8 +197,10 @@ impl Values {
             let key = path.rsplit('.').next().unwrap_or(path);
             let misplaced = self.0.keys().find(|known| known.rsplit('.').next() == Some(key));
             return Err(match misplaced {
-                Some(known) if known.contains('.') => format!("`{key}` belongs below a `[limits]` line"),
-                Some(_) => format!("`{key}` belongs at the top of the file, above any `[table]` line"),
+                Some(known) => match known.rsplit_once('.') {
+                    Some((table, _)) => format!("`{key}` belongs below a `[{table}]` line"),
+                    None => format!("`{key}` belongs at the top of the file, above any `[table]` line"),
+                },
                 None => format!("unknown setting `{path}`{}", suggest(path, self.0.keys())),
             });
         };
@@ -207,10 +243,20 @@ impl Values {
         for node in table.table(problems).unwrap_or_default() {
             let path = format!("{prefix}{}", node.key);
             let inside = format!("{path}.");
-            if self.0.keys().any(|known| known.starts_with(&inside)) {
+            if let Some(kind) = prefix.strip_suffix('.').filter(|kind| named().contains_key(*kind)) {
+                let is_table = node.value().is_some_and(|value| value.is_object());
+                match self.declare(kind, &node.key) {
+                    Ok(()) if is_table => self.take_table(node, &inside, problems),
+                    Ok(()) => {
+                        problems.add(&node.at, format!("`{}` belongs below a line such as `[{kind}.NAME]`", node.key))
+                    }
+                    Err(fault) => problems.add(&node.at, fault),
+                }
+            } else if named().contains_key(&path) || self.0.keys().any(|known| known.starts_with(&inside)) {
                 self.take_table(node, &inside, problems);
             } else if let Some(value) = node.value() {
                 let tables = self.0.keys().filter_map(|known| Some(known.split_once('.')?.0));
+                let tables = tables.chain(named().keys().map(String::as_str));
                 let hint = if value.is_object() { suggest(&path, tables) } else { String::new() };
                 if let Err(fault) = self.set(&path, value) {
                     problems.add(&node.at, fault + &hint);
@@ -220,10 +266,15 @@ impl Values {
     }
 
     fn take_variables(&mut self, variables: &BTreeMap<String, String>) -> Result<(), String> {
-        let variable = |path: &String| format!("DORMOUSE_{}", path.replace('.', "_").to_uppercase());
-        let paths: BTreeMap<_, _> = self.0.keys().map(|path| (variable(path), path.clone())).collect();
         // Compose passes on a variable that was not set as an empty one.
-        for (name, text) in variables.iter().filter(|(_, text)| !text.trim().is_empty()) {
+        let variables = || variables.iter().filter(|(_, text)| !text.trim().is_empty());
+        for (name, _) in variables() {
+            if let Some((kind, table)) = table_of(name).filter(|_| self.0.keys().all(|path| variable(path) != *name)) {
+                self.declare(kind, &table).map_err(|fault| format!("{name}: {fault}"))?;
+            }
+        }
+        let paths: BTreeMap<_, _> = self.0.keys().map(|path| (variable(path), path.clone())).collect();
+        for (name, text) in variables() {
             if let Some(path) = paths.get(name) {
                 self.set(path, spelt(text.trim(), &self.0[path])).map_err(|fault| format!("{name}: {fault}"))?;
             } else if let Some(hint) = near_variable(name, paths.keys()) {
@@ -232,6 +283,24 @@ impl Values {
         }
         Ok(())
     }
+}
+
+fn named() -> &'static BTreeMap<String, Map> {
+    static TABLES: LazyLock<BTreeMap<String, Map>> = LazyLock::new(|| toml::from_str(NAMED).expect("it is valid TOML"));
+    &TABLES
+}
+
+fn variable(path: &str) -> String {
+    format!("DORMOUSE_{}", path.replace(['.', '-'], "_").to_uppercase())
+}
+
+/// `DORMOUSE_PROVIDERS_GOOGLE_ISSUER` belongs to the table `google` under `providers`.
+fn table_of(name: &str) -> Option<(&'static str, String)> {
+    named().iter().find_map(|(kind, keys)| {
+        let rest = name.strip_prefix(&variable(kind))?.strip_prefix('_')?.to_lowercase();
+        let table = keys.keys().find_map(|key| rest.strip_suffix(key)?.strip_suffix('_'))?;
+        Some((kind.as_str(), table.to_owned()))
+    })
 }
 
 /// Kubernetes sets variables such as `DORMOUSE_PORT` for a service of that name, so only likely slips are told.
@@ -312,6 +381,31 @@ mod tests {
             ["`guests`?", "from 1 to", "below a `[limits]`", "`limits.stall_ms`?", "top of the file", "`limits`?"];
         for (text, line) in wanted.iter().zip([1, 2, 3, 5, 6, 7]) {
             assert!(told.contains(text) && told.contains(&format!("settings.toml:{line}")), "{text} in {told}");
+        }
+    }
+
+    #[test]
+    fn a_named_table_comes_from_the_file_or_from_variables() {
+        let file = "[providers.my-studio]\nissuer = 'https://id.example.com'";
+        let variables = [
+            ("DORMOUSE_PROVIDERS_MY_STUDIO_CLIENT_ID", "1"),
+            ("DORMOUSE_PROVIDERS_BIG_CO_ISSUER", "https://big.example.com"),
+            ("DORMOUSE_PROVIDERS_BIG_CO_CLIENT_ID", "2"),
+            ("DORMOUSE_PROVIDERS_BIG_CO_OTHER_CLIENT_IDS", "3,4"),
+        ];
+        let providers = gather(file, &variables, None).unwrap().net.providers;
+        let clients = providers.iter().map(|(name, it)| (&**name, &*it.client_id, it.other_client_ids.len()));
+        assert_eq!(clients.collect::<Vec<_>>(), [("big_co", "2", 2), ("my-studio", "1", 0)]);
+        for (file, words) in [
+            (file, "`providers.my-studio.client_id` is missing"),
+            ("[providers.a]\nissuer = 'http://id.example.com'", "must be an https URL"),
+            ("[providers.a]\nisuer = 'x'", "did you mean `providers.a.issuer`"),
+            ("[providers]\nissuer = 'x'", "`[providers.NAME]`"),
+            ("[providers.'a.b']", "ASCII letters"),
+            ("[provider.a]", "did you mean `providers`"),
+        ] {
+            let told = gather(file, &[], None).err().unwrap();
+            assert!(told.contains(words), "{told}");
         }
     }
 

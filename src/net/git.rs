@@ -66,8 +66,9 @@ fn summarise(said: &str) -> String {
 
 fn without_credentials(word: &str) -> String {
     let bare = word.trim_start_matches('\'').trim_end_matches(['\'', ':']);
-    match Url::parse(bare) {
-        Ok(mut url) if url.set_password(None).and(url.set_username("")).is_ok() => word.replace(bare, url.as_str()),
+    let strip = |mut url: Url| url.set_password(None).and(url.set_username("")).ok().map(|()| url);
+    match Url::parse(bare).ok().and_then(strip) {
+        Some(url) => word.replace(bare, url.as_str()),
         _ if word.contains("://") => "(a URL)".into(),
         _ => word.into(),
     }

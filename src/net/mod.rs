@@ -6,6 +6,8 @@ mod git;
 mod http;
 mod hub;
 mod meters;
+mod oidc;
+mod outbound;
 mod outbox;
 mod reload;
 mod session;

@@ -1,9 +1,10 @@
-use std::{fmt, net::IpAddr, ops::RangeInclusive, str::FromStr};
+use std::{collections::BTreeMap, fmt, net::IpAddr, ops::RangeInclusive, str::FromStr};
 
 use ipnet::IpNet;
 use serde::Deserialize;
+use url::{Host, Url};
 
-use crate::model::Millis;
+use crate::model::{MAX_DURATION, Millis};
 
 const DAY: Millis = 24 * 3_600_000;
 
@@ -19,7 +20,22 @@ pub struct Settings {
     pub admin_token: Option<String>,
     /// How long a busy server gathers a client's messages into one frame. 0 never waits.
     pub flush_ms: Millis,
+    /// How long after its sign-in a token lets one in. 0 is for ever.
+    pub token_lifetime_ms: Millis,
     pub limits: Limits,
+    pub providers: BTreeMap<String, Provider>,
+}
+
+/// An OpenID Connect provider.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Provider {
+    pub issuer: String,
+    pub client_id: String,
+    /// Those of the game's other builds, whose ID tokens are taken too.
+    pub other_client_ids: Vec<String>,
+    /// What a sign-in button calls it. Empty for its name.
+    pub label: String,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -41,7 +57,8 @@ pub struct Limits {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { guests: true, trusted_proxies: Vec::new(), admin_token: None, flush_ms: 25, limits: Limits::default() }
+        let (trusted_proxies, admin_token, limits, providers) = Default::default();
+        Self { guests: true, trusted_proxies, admin_token, flush_ms: 25, token_lifetime_ms: 0, limits, providers }
     }
 }
 
@@ -70,6 +87,12 @@ impl Settings {
         within("limits.stall_ms", self.limits.stall_ms, 1..=DAY)?;
         within("limits.hello_ms", self.limits.hello_ms, 1..=DAY)?;
         within("limits.heartbeat_ms", self.limits.heartbeat_ms, 1..=DAY)?;
+        within("token_lifetime_ms", self.token_lifetime_ms, 0..=MAX_DURATION)?;
+        for (name, Provider { issuer, .. }) in &self.providers {
+            if !issuer.is_empty() && !is_secure_url(issuer) {
+                return Err(format!("`providers.{name}.issuer` must be an https URL"));
+            }
+        }
         match &self.admin_token {
             Some(token) if token.is_empty() || token.trim() != token || token.contains(char::is_control) => {
                 Err("`admin_token` must not be empty, start or end with a space, or hold a line break".into())
@@ -79,13 +102,24 @@ impl Settings {
     }
 }
 
-/// Leaves the token out.
+/// Plain HTTP is safe only within this machine.
+pub fn is_secure_url(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| match (url.scheme(), url.host()) {
+        ("https", Some(_)) | ("http", Some(Host::Domain("localhost"))) => true,
+        ("http", Some(Host::Ipv4(address))) => address.is_loopback(),
+        ("http", Some(Host::Ipv6(address))) => address.is_loopback(),
+        _ => false,
+    })
+}
+
+/// Leaves the secrets out.
 impl fmt::Debug for Settings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Settings")
             .field("guests", &self.guests)
             .field("trusted_proxies", &self.trusted_proxies)
             .field("flush_ms", &self.flush_ms)
+            .field("token_lifetime_ms", &self.token_lifetime_ms)
             .field("limits", &self.limits)
             .finish_non_exhaustive()
     }

@@ -26,6 +26,7 @@ mod writer;
 
 use std::{io, sync::Arc, thread, time::Duration};
 
+pub use accounts::{FirstTime, Identity, TokenWatch};
 pub use error::OpenError;
 pub use evolve::{Evolved, Renames};
 pub use offline::{backup, plan};
@@ -36,7 +37,7 @@ pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
 use tokio::sync::oneshot;
 
 use self::{
-    accounts::{Hasher, RecentTokens},
+    accounts::{Hasher, Sessions},
     error::{Error, Result, unavailable},
     evolve::Evolution,
     layout::Layout,
@@ -61,7 +62,7 @@ struct Handle {
     keeps_everything: bool,
     engine: Engine,
     hasher: Hasher,
-    recent_tokens: RecentTokens,
+    sessions: Arc<Sessions>,
 }
 
 enum Engine {
@@ -103,8 +104,8 @@ impl Store {
     ) -> Result<Self, OpenError> {
         let (queue, layout, ids) = (writer.queue.clone(), writer.layout.clone(), writer.ids.clone());
         let engine = start(writer).map_err(|error| OpenError::new("start a thread", Error::failed(error)))?;
-        let (hasher, recent_tokens) = (Hasher::new(matches!(engine, Engine::Threaded(_))), RecentTokens::default());
-        Ok(Self(Arc::new(Handle { queue, layout, ids, keeps_everything, engine, hasher, recent_tokens })))
+        let (hasher, sessions) = (Hasher::new(matches!(engine, Engine::Threaded(_))), Arc::default());
+        Ok(Self(Arc::new(Handle { queue, layout, ids, keeps_everything, engine, hasher, sessions })))
     }
 
     pub fn ids(&self) -> Arc<Ids> {

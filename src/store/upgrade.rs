@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use super::{
+    accounts::tables as accounts,
     error::Result,
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
     sql::{Db, Shape, Storage, quote},
@@ -14,10 +15,8 @@ enum Step {
     /// With any further constraints, each after a comma.
     Table(&'static LazyLock<Shape>, &'static str),
     /// On these columns, which are separated by commas.
-    #[allow(dead_code, reason = "not every format needs one")]
     Index(&'static LazyLock<Shape>, &'static str),
     /// The table's name and the new column's. It is null in the rows that exist.
-    #[allow(dead_code, reason = "not every format needs one")]
     Column(&'static str, &'static str, Storage),
     /// Writes the rows that a format begins with.
     Fill(fn(&mut Db) -> Result<()>),
@@ -42,7 +41,13 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         // Copies of zones, and painted tiles.
 
         // Accounts.
-
+        Step::Column("token", "issued", Storage::Int),
+        Step::Table(&accounts::ENDED_TOKEN, ""),
+        Step::Table(&accounts::IDENTITY, ""),
+        Step::Index(&accounts::IDENTITY, "account"),
+        Step::Table(&accounts::LIKENESS, ""),
+        Step::Index(&accounts::LIKENESS, "account"),
+        Step::Fill(accounts::upgrade),
         // Staff and hooks.
 
         // History.

@@ -57,7 +57,7 @@ pub async fn login(hub: Data<Hub>, request: HttpRequest, payload: Payload) -> An
     signed_in(&hub, hub.world.store().login(&name, &password).await?)
 }
 
-async fn read<T: DeserializeOwned + Send + 'static>(
+pub async fn read<T: DeserializeOwned + Send + 'static>(
     hub: &Hub,
     request: &HttpRequest,
     payload: Payload,
@@ -68,7 +68,7 @@ async fn read<T: DeserializeOwned + Send + 'static>(
     input::object(body).await
 }
 
-fn signed_in(hub: &Hub, token: String) -> Answer {
+pub fn signed_in(hub: &Hub, token: String) -> Answer {
     hub.meters.sign_ins.add(1);
     Ok(HttpResponse::Ok().insert_header((header::CACHE_CONTROL, "no-store")).json(SignedIn { token }))
 }

@@ -70,7 +70,7 @@ impl Failure {
 impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         let status = match &*refusal.reason {
-            "bad_request" => StatusCode::BAD_REQUEST,
+            "bad_request" | "name_needed" => StatusCode::BAD_REQUEST,
             "bad_token" | "bad_credentials" => StatusCode::UNAUTHORIZED,
             "no_such_target" | "unreachable" => StatusCode::NOT_FOUND,
             "rate_limited" => StatusCode::TOO_MANY_REQUESTS,

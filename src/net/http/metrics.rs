@@ -16,6 +16,21 @@ pub struct Info {
     guests: bool,
     /// The server's version.
     version: &'static str,
+    /// The OpenID Connect providers that one can sign in with.
+    providers: Vec<ProviderInfo>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ProviderInfo {
+    /// For `/auth/oidc`.
+    name: String,
+    /// For its button.
+    label: String,
+    issuer: String,
+    client_id: String,
+    /// Absent until the provider has been reached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    authorization_endpoint: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -26,7 +41,15 @@ pub struct Health {
 
 pub async fn info(hub: Data<Hub>) -> HttpResponse {
     let name = hub.world.content().rules.definitions.name.clone();
-    HttpResponse::Ok().json(Info { name, guests: hub.settings.guests, version: env!("CARGO_PKG_VERSION") })
+    let providers = hub.providers.iter().map(|(name, provider)| ProviderInfo {
+        name: name.clone(),
+        label: if provider.settings.label.is_empty() { name } else { &provider.settings.label }.clone(),
+        issuer: provider.settings.issuer.clone(),
+        client_id: provider.settings.client_id.clone(),
+        authorization_endpoint: provider.authorization_endpoint(),
+    });
+    let (guests, version) = (hub.settings.guests, env!("CARGO_PKG_VERSION"));
+    HttpResponse::Ok().json(Info { name, guests, version, providers: providers.collect() })
 }
 
 pub async fn health(hub: Data<Hub>) -> Answer {

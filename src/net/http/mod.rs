@@ -1,5 +1,6 @@
 //! The HTTP server. It is put together from actix-web's parts, so that it can keep hold of each connection's socket.
 
+mod accounts;
 mod admin;
 mod auth;
 mod connection;

@@ -14,7 +14,7 @@ use actix_web::{
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 
 use super::{
-    admin, auth,
+    accounts, admin, auth,
     failure::{Answer, Failure},
     files, metrics, openapi, upgrade, watch,
 };
@@ -56,6 +56,11 @@ pub fn table() -> Vec<Endpoint> {
         Public.post("/auth/guest", auth::guest, "Make a character with no password").takes::<auth::Guest>().gives::<auth::SignedIn>(),
         Public.post("/auth/register", auth::register, "Make an account and its character").takes::<auth::Account>().gives::<auth::SignedIn>(),
         Public.post("/auth/login", auth::login, "Sign in to an account").takes::<auth::Account>().gives::<auth::SignedIn>(),
+        Public.post("/auth/oidc", accounts::oidc, "Sign in with an OpenID Connect provider").takes::<accounts::IdToken>().gives::<auth::SignedIn>(),
+        Public.post("/auth/account", accounts::account, "Say whose a token is, and how they sign in").takes::<accounts::Token>().gives::<accounts::Profile>(),
+        Public.post("/auth/claim", accounts::claim, "Give a guest a password").takes::<accounts::Claim>().gives::<auth::SignedIn>(),
+        Public.post("/auth/password", accounts::password, "Change a password, and end every token").takes::<accounts::NewPassword>().gives::<auth::SignedIn>(),
+        Public.post("/auth/logout", accounts::logout, "End a token").takes::<accounts::Token>(),
         Public.get(upgrade::PATH, upgrade::socket, "Open the game's WebSocket").status(StatusCode::SWITCHING_PROTOCOLS),
         Public.get("/info", metrics::info, "Name the world and the server's version").gives::<metrics::Info>(),
         Public.get("/healthz", metrics::health, "Check that the world is loaded and can be saved").gives::<metrics::Health>(),

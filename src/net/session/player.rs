@@ -14,6 +14,7 @@ use super::{
 use crate::{
     model::{ClientMessage, PROTOCOL, Refusal, ServerMessage, Sink, Value},
     net::{Hub, outbox::Outbox},
+    store::TokenWatch,
     world::Visit,
 };
 
@@ -22,6 +23,7 @@ pub struct Player {
     outbox: Arc<Outbox>,
     bucket: Bucket,
     visit: Option<Visit>,
+    token: Option<TokenWatch>,
 }
 
 /// What a wait ends with.
@@ -91,7 +93,7 @@ impl Conversation for Player {
 impl Player {
     pub fn new(hub: Arc<Hub>, outbox: Arc<Outbox>) -> Self {
         let bucket = Bucket::new(hub.settings.limits.requests_per_second, Instant::now());
-        Self { hub, outbox, bucket, visit: None }
+        Self { hub, outbox, bucket, visit: None, token: None }
     }
 
     fn take_token(&mut self) -> bool {
@@ -129,13 +131,18 @@ impl Player {
         }
     }
 
-    fn greet(&self, protocol: u32, token: String, version: Option<String>, cached: Option<String>) -> Wait {
+    fn greet(&mut self, protocol: u32, token: String, version: Option<String>, cached: Option<String>) -> Wait {
         let (hub, outbox) = (self.hub.clone(), self.outbox.clone());
         if let Some(why) = self.outdated(protocol, version.as_deref()) {
             let (refusal, update_url) = (Refusal::new("outdated", why), hub.world.content().update_url.clone());
             outbox.deliver(&ServerMessage::Error { refusal, update_url }.into());
             return None;
         }
+        let sink = outbox.clone();
+        let on_end =
+            move || sink.deliver(&ServerMessage::error("bad_token", "This sign-in has ended; sign in again.").into());
+        // What cannot be a token is refused below.
+        self.token = hub.world.store().watch_token(&token, on_end).ok();
         let joining = async move {
             let join = async {
                 let character = hub.world.store().character(&token).await?;

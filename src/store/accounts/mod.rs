@@ -1,168 +1,272 @@
-//! Signing in. An account is made in the same transactions as everything else, and so shares their commits.
+//! Signing in and out. An account is made in the same transactions as everything else, and so shares their commits.
 
+mod account;
 mod name;
 mod password;
+mod sessions;
+mod sign_in;
+pub mod tables;
 mod token;
 
-pub use password::Hasher;
-pub use token::RecentTokens;
+use std::time::Duration;
 
-use name::AccountName;
-use token::Token;
-
+pub use self::{
+    account::Account,
+    password::Hasher,
+    sessions::{Sessions, TokenWatch},
+    sign_in::{Admission, Identity, SignIn},
+};
+use self::{
+    account::Key,
+    name::AccountName,
+    sign_in::{Grounds, already_linked, bad_credentials, bad_token},
+    tables::{end_tokens, ended_since, found, lock, now},
+    token::Token,
+};
 use super::{
     Store,
     error::{Result, unavailable},
     link::Access,
-    sql::{Cell, Db},
+    sql::Db,
+    writer::PATIENCE,
 };
-use crate::model::{Character, Id, Refusal};
+use crate::model::{Character, Id, Millis, Refusal};
 
-/// A further sign-in ends the account's oldest token.
-pub const MAX_TOKENS: i64 = 16;
+/// How often a node of a cluster looks for tokens that others have ended.
+const ENDINGS_READ_EVERY: Duration = Duration::from_millis(500);
 
-/// Gives an account a token. Writing it twice is the same as once.
-pub struct SignIn {
-    account: Id,
-    token: String,
-    new: Option<NewAccount>,
-}
+/// Each look goes back this far before the last, since an ending is dated before its commit, and by another clock.
+const ENDINGS_OVERLAP_MS: i64 = 60_000;
 
-struct NewAccount {
-    name: AccountName,
-    /// The hash. A guest has none.
-    password: Option<String>,
-}
-
-pub enum Admission {
-    /// With the hashes of the tokens that made way.
-    Granted(Vec<String>),
-    /// Another has the name, or the account's making was undone.
-    NoAccount,
-}
-
-impl SignIn {
-    pub fn write(&self, db: &mut Db) -> Result<Admission> {
-        let account = Cell::from(self.account);
-        if let Some(NewAccount { name, password }) = &self.new {
-            let password = password.as_deref().map_or(Cell::Null, Cell::from);
-            let row = [account.clone(), name.shown.as_str().into(), name.key.as_str().into(), password];
-            db.execute(
-                "INSERT INTO account (id, name, name_key, password) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-                &row,
-            )?;
-        }
-        if self.new.is_none() && db.dialect().shared {
-            // Two nodes may be giving this account a token at once, and each must count the other's.
-            db.execute("SELECT 1 FROM account WHERE id = $1 FOR UPDATE", std::slice::from_ref(&account))?;
-        }
-        let newest =
-            "SELECT (SELECT coalesce(max(serial), 0) FROM token WHERE account = $1) FROM account WHERE id = $1";
-        let Some(newest) = db.one(newest, std::slice::from_ref(&account), |row| row[0].int::<i64>())? else {
-            return Ok(Admission::NoAccount);
-        };
-        let row = [self.token.as_str().into(), account.clone(), Cell::Int(newest + 1)];
-        let insert = "INSERT INTO token (hash, account, serial) VALUES ($1, $2, $3) ON CONFLICT (hash) DO NOTHING RETURNING serial";
-        if db.one(insert, &row, |_| Ok(()))?.is_none() || newest < MAX_TOKENS {
-            return Ok(Admission::Granted(Vec::new()));
-        }
-        let oldest = "DELETE FROM token WHERE account = $1 AND serial <= $2 RETURNING hash";
-        let ended =
-            db.all(oldest, &[account, Cell::Int(newest + 1 - MAX_TOKENS)], |row| row[0].text().map(String::from));
-        ended.map(Admission::Granted)
-    }
-
-    /// For one that was refused though its commit may have happened. Else its name would stay taken, by nobody.
-    pub fn undo(&self, db: &mut Db) -> Result<()> {
-        db.execute("DELETE FROM token WHERE hash = $1", &[self.token.as_str().into()])?;
-        if self.new.is_some() {
-            db.execute("DELETE FROM account WHERE id = $1", &[self.account.into()])?;
-        }
-        Ok(())
-    }
+/// What to do with an identity that no account has yet.
+pub enum FirstTime<'a> {
+    Refuse,
+    /// Make a character with this name.
+    Name(&'a str),
+    /// Link it to this token's account.
+    Token(&'a str),
 }
 
 impl Store {
     /// Makes an account with no password. Its token is the only way to it.
     pub async fn guest(&self, name: &str) -> Result<String, Refusal> {
-        self.create_account(AccountName::parse(name)?, None).await
+        self.create_account(AccountName::parse(name)?, None, None).await
     }
 
     pub async fn register(&self, name: &str, password: &str) -> Result<String, Refusal> {
-        let (name, password) = (AccountName::parse(name)?, password::admit(password)?);
-        self.require_health()?;
-        let hash = self.0.hasher.hash(password).await?;
-        self.create_account(name, Some(hash)).await
+        let name = AccountName::parse(name)?;
+        self.create_account(name, Some(self.hash_password(password).await?), None).await
     }
 
     pub async fn login(&self, name: &str, password: &str) -> Result<String, Refusal> {
-        let (Ok(name), Ok(password)) = (AccountName::parse(name), password::admit(password)) else {
-            return Err(bad_credentials());
-        };
+        let name = AccountName::parse(name).map_err(|_| bad_credentials())?;
         self.require_health()?;
-        let sql = "SELECT id, name, password FROM account WHERE name_key = $1 AND password IS NOT NULL";
-        let read = |row: &[Cell]| Ok((character(row)?, row[2].text()?.to_owned()));
-        let found =
-            self.look_up(move |link| link.transaction(Access::Read, |db| db.one(sql, &[name.key.into()], read)));
-        let (character, hash) = found.await?.unzip();
-        let matches = self.0.hasher.verify(password, hash).await?;
-        self.issue_token(character.filter(|_| matches).ok_or_else(bad_credentials)?, None).await
+        let found = self.find_account(Key::Name(name.key)).await?;
+        let hash = self.verify_password(password, found.as_ref()).await?;
+        let account = self.admit(found.ok_or_else(bad_credentials)?).await?;
+        self.issue_token(account, Grounds::Password(hash)).await
+    }
+
+    /// The caller has checked that a provider vouches for `identity`.
+    pub async fn login_as(&self, identity: Identity, first_time: FirstTime<'_>) -> Result<String, Refusal> {
+        match (self.find_account(Key::Identity(identity.clone())).await?, first_time) {
+            (known, FirstTime::Token(token)) => {
+                let mut account = self.account(token).await?;
+                if known.is_some_and(|known| known.character.id != account.character.id) {
+                    return Err(already_linked());
+                }
+                account.issuers.push(identity.issuer.clone());
+                self.issue_token(account, Grounds::Link { identity, token: hash_of(token)? }).await
+            }
+            (Some(known), _) => self.issue_token(self.admit(known).await?, Grounds::Identity(identity)).await,
+            (None, FirstTime::Name(name)) => self.create_account(AccountName::parse(name)?, None, Some(identity)).await,
+            (None, FirstTime::Refuse) => {
+                Err(Refusal::new("name_needed", "No character has this sign-in yet; give a `name` for a new one."))
+            }
+        }
+    }
+
+    /// Gives a password to an account that has none.
+    pub async fn claim(&self, token: &str, password: &str) -> Result<(), Refusal> {
+        let claimed = || Refusal::new("not_allowed", "This character has a password already.");
+        let account = self.account(token).await?;
+        if account.password.is_some() {
+            return Err(claimed());
+        }
+        let (id, token, hash) = (account.character.id, hash_of(token)?, self.hash_password(password).await?);
+        self.change_accounts(move |db| {
+            if !(lock(db, id)? && sign_in::renew(db, &token, now())?) {
+                return Ok(Err(bad_token()));
+            }
+            let sql = "UPDATE account SET password = $2 WHERE id = $1 AND password IS NULL RETURNING 1";
+            Ok(found(db, sql, &[id.into(), hash.into()])?.then(Vec::new).ok_or_else(claimed))
+        })
+        .await
+    }
+
+    /// Ends every token of the account, and gives a new one.
+    pub async fn change_password(&self, token: &str, old: &str, new: &str) -> Result<String, Refusal> {
+        let account = self.account(token).await?;
+        if account.password.is_none() {
+            return Err(Refusal::new("not_allowed", "This character has no password to change; claim it instead."));
+        }
+        let old = self.verify_password(old, Some(&account)).await?;
+        let new = self.hash_password(new).await?;
+        self.issue_token(account, Grounds::ChangedPassword { old, new }).await
+    }
+
+    /// For staff. Whoever stole the account may have linked a provider, so this password is then the only way in.
+    pub async fn reset_password(&self, account: Id, password: &str) -> Result<(), Refusal> {
+        let hash = self.hash_password(password).await?;
+        self.change_accounts(move |db| {
+            let id = [account.into()];
+            if !found(db, "UPDATE account SET password = $2 WHERE id = $1 RETURNING 1", &[account.into(), hash.into()])?
+            {
+                return Ok(Err(Refusal::new("no_such_target", "There is no such account.")));
+            }
+            db.execute("DELETE FROM dormouse_identity WHERE account = $1", &id)?;
+            end_tokens(db, now(), "account = $1", &id).map(Ok)
+        })
+        .await
+    }
+
+    /// Not even a ban or an expiry keeps a token from being ended.
+    pub async fn logout(&self, token: &str) -> Result<(), Refusal> {
+        let hash = self.token_holder(token).await.and(hash_of(token))?;
+        self.change_accounts(move |db| end_tokens(db, now(), "hash = $1", &[hash.into()]).map(Ok)).await
+    }
+
+    pub async fn character(&self, token: &str) -> Result<Character, Refusal> {
+        Ok(self.account(token).await?.character)
+    }
+
+    pub async fn account(&self, token: &str) -> Result<Account, Refusal> {
+        self.admit(self.token_holder(token).await?).await
+    }
+
+    /// Whose name this is, in any letter case.
+    pub async fn account_named(&self, name: &str) -> Result<Option<Account>, Refusal> {
+        let Ok(name) = AccountName::parse(name) else { return Ok(None) };
+        self.find_account(Key::Name(name.key)).await
+    }
+
+    /// Calls `on_end`, on any thread, if the token is ended from now on. So watch first, and then look it up.
+    pub fn watch_token(&self, token: &str, on_end: impl FnOnce() + Send + 'static) -> Result<TokenWatch, Refusal> {
+        Ok(self.0.sessions.watch(hash_of(token)?, self.0.ids.next(), Box::new(on_end)))
+    }
+
+    /// Only the first call counts.
+    pub fn limit_token_lifetime(&self, lifetime: Millis) {
+        let _ = self.0.sessions.lifetime.set(lifetime);
+    }
+
+    /// For a node of a cluster. It never returns. The database carries this news, since NATS may lose a message.
+    pub async fn follow_ended_tokens(self) {
+        let mut last_look = now();
+        loop {
+            tokio::time::sleep(ENDINGS_READ_EVERY).await;
+            let (since, began) = (last_look - ENDINGS_OVERLAP_MS, now());
+            let read = self.look_up(move |link| link.transaction(Access::Read, |db| ended_since(db, since)));
+            if let Ok(ended) = read.await {
+                self.0.sessions.end(&ended);
+                last_look = began;
+            }
+        }
+    }
+
+    /// Every way in to an account that exists passes through here, once its credentials are known to be right.
+    async fn admit(&self, account: Account) -> Result<Account, Refusal> {
+        if self.0.sessions.has_expired(&account) {
+            return Err(Refusal::new("bad_token", "That token has expired; sign in again."));
+        }
+        Ok(account)
     }
 
     /// While the database is down, this still knows the tokens that were used lately.
-    pub async fn character(&self, token: &str) -> Result<Character, Refusal> {
-        let bad = || Refusal::new("bad_token", "That token is not valid; sign in again.");
-        let hash = Token::hash_of(token).ok_or_else(bad)?;
-        let recent = &self.0.recent_tokens;
-        if let Some(known) = recent.get(&hash).filter(|_| !self.healthy()) {
+    async fn token_holder(&self, token: &str) -> Result<Account, Refusal> {
+        let (hash, sessions) = (hash_of(token)?, &self.0.sessions);
+        if let Some(known) = sessions.recall(&hash).filter(|_| !self.healthy()) {
             return Ok(known);
         }
-        let sql = "SELECT id, name FROM token JOIN account ON id = token.account WHERE hash = $1";
-        let key = hash.clone();
-        match self.look_up(move |link| link.transaction(Access::Read, |db| db.one(sql, &[key.into()], character))).await
-        {
-            Ok(Some(character)) => {
-                recent.insert(hash, character.clone());
-                Ok(character)
+        match self.find_account(Key::Token(hash.clone())).await {
+            Ok(Some(account)) => {
+                sessions.remember(hash, account.clone());
+                Ok(account)
             }
             Ok(None) => {
-                recent.remove(&hash);
-                Err(bad())
+                sessions.end(&[hash]);
+                Err(bad_token())
             }
-            Err(refusal) => recent.get(&hash).ok_or(refusal),
+            Err(refusal) => sessions.recall(&hash).ok_or(refusal),
         }
+    }
+
+    async fn find_account(&self, key: Key) -> Result<Option<Account>, Refusal> {
+        self.look_up(move |link| link.transaction(Access::Read, |db| Account::find(db, &key))).await
     }
 
     fn require_health(&self) -> Result<(), Refusal> {
         if self.healthy() { Ok(()) } else { Err(unavailable()) }
     }
 
-    async fn create_account(&self, name: AccountName, password: Option<String>) -> Result<String, Refusal> {
-        let character = Character { id: self.0.ids.next(), name: name.shown.clone() };
-        self.issue_token(character, Some(NewAccount { name, password })).await
-    }
-
-    async fn issue_token(&self, character: Character, new: Option<NewAccount>) -> Result<String, Refusal> {
+    async fn hash_password(&self, password: &str) -> Result<String, Refusal> {
+        let password = password::admit(password)?;
         self.require_health()?;
-        let Token { secret, hash } = Token::random()?;
-        let is_new = new.is_some();
-        let answer = self.0.queue.sign_in(SignIn { account: character.id, token: hash.clone(), new });
-        match self.once_committed(answer).await? {
-            Admission::NoAccount if is_new => Err(Refusal::new("name_taken", "That name is taken.")),
-            Admission::NoAccount => Err(bad_credentials()),
-            Admission::Granted(ended) => {
-                ended.iter().for_each(|hash| self.0.recent_tokens.remove(hash));
-                self.0.recent_tokens.insert(hash, character);
-                Ok(secret)
-            }
-        }
+        self.0.hasher.hash(password).await
+    }
+
+    /// Gives the hash that it matched.
+    async fn verify_password(&self, password: &str, account: Option<&Account>) -> Result<String, Refusal> {
+        let password = password::admit(password).map_err(|_| bad_credentials())?;
+        let hash = account.and_then(|account| account.password.clone());
+        let matches = self.0.hasher.verify(password, hash.clone()).await?;
+        hash.filter(|_| matches).ok_or_else(bad_credentials)
+    }
+
+    async fn create_account(
+        &self,
+        name: AccountName,
+        password: Option<String>,
+        identity: Option<Identity>,
+    ) -> Result<String, Refusal> {
+        let character = Character { id: self.0.ids.next(), name: name.shown.clone() };
+        let issuers = identity.iter().map(|identity| identity.issuer.clone()).collect();
+        let account = Account { character, password: password.clone(), issuers, issued: None };
+        self.issue_token(account, Grounds::New { name, password, identity }).await
+    }
+
+    async fn issue_token(&self, account: Account, grounds: Grounds) -> Result<String, Refusal> {
+        self.require_health()?;
+        let (Token { secret, hash }, issued) = (Token::random()?, now());
+        let answer =
+            self.0.queue.sign_in(SignIn { account: account.character.id, token: hash.clone(), issued, grounds });
+        self.0.sessions.end(&self.once_committed(answer).await??);
+        self.0.sessions.remember(hash, Account { issued: Some(issued), ..account });
+        Ok(secret)
+    }
+
+    /// Runs `change` in a transaction of its own, and closes the sockets of the tokens that it ended, even if the
+    /// caller has stopped waiting.
+    pub(super) async fn change_accounts(
+        &self,
+        change: impl FnOnce(&mut Db) -> Result<Admission> + Send + 'static,
+    ) -> Result<(), Refusal> {
+        self.require_health()?;
+        let sessions = self.0.sessions.clone();
+        let write = self.on_writer(move |writer| {
+            let outcome = writer.link.transaction(Access::Write, change).map_err(|error| {
+                log::error!("cannot change an account: {error}");
+                unavailable()
+            });
+            outcome?.map(|ended| sessions.end(&ended))
+        });
+        tokio::time::timeout(PATIENCE, write).await.ok().flatten().ok_or_else(unavailable)?
     }
 }
 
-fn bad_credentials() -> Refusal {
-    Refusal::new("bad_credentials", "That name and password do not match an account.")
+fn hash_of(token: &str) -> Result<String, Refusal> {
+    Token::hash_of(token).ok_or_else(bad_token)
 }
 
-fn character(row: &[Cell]) -> Result<Character> {
-    Ok(Character { id: row[0].id()?, name: row[1].text()?.into() })
-}
+#[cfg(test)]
+pub use sign_in::MAX_TOKENS;

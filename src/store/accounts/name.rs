@@ -1,7 +1,8 @@
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
 use unicode_normalization::UnicodeNormalization;
+use unicode_security::skeleton;
 
 use crate::model::Refusal;
 
@@ -37,11 +38,22 @@ impl AccountName {
         if visible.chars().count() < shortest || shown.chars().count() > longest {
             return Err(wrong_length());
         }
-        // The round trip brings together letters with more than one small form, such as ß and ss, or σ and ς.
-        let folded =
-            visible.nfkd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase);
-        Ok(Self { key: tidy(folded.nfkc()), shown })
+        Ok(Self { key: fold(&visible), shown })
     }
+}
+
+/// Two names look alike if they share one of these, which are Unicode's skeletons (UTS 39) without letter case.
+/// There may be two, since a letter's cases can resemble different letters: `I` is like `l`, and `i` is not.
+/// This is a stored format.
+pub fn likenesses(shown: &str, key: &str) -> BTreeSet<String> {
+    let visible: String = shown.nfkd().filter(|letter| !is_invisible(*letter)).collect();
+    let once = |name: &str| fold(&skeleton(name).collect::<String>());
+    [&visible, key].map(|name| once(&once(name))).into()
+}
+
+/// The round trip brings together letters with more than one small form, such as ß and ss, or σ and ς.
+fn fold(name: &str) -> String {
+    tidy(name.nfkd().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfkc())
 }
 
 fn is_invisible(letter: char) -> bool {
@@ -88,6 +100,31 @@ mod tests {
             groups[..index].iter().for_each(|other| assert_ne!(key(other[0]), key(group[0])));
         }
         assert_ne!(key("asa"), key("åsa"));
+    }
+
+    #[test]
+    fn names_that_could_be_mistaken_for_each_other_share_a_likeness() {
+        let looks = |name| AccountName::parse(name).map(|name| likenesses(&name.shown, &name.key)).unwrap();
+        let alike = [
+            ("ann", "\u{430}nn"),
+            ("ANN", "\u{430}nn"),
+            ("bob", "\u{412}\u{41e}\u{412}"),
+            ("Tom", "\u{3a4}\u{39f}\u{39c}"),
+            ("Ian", "\u{456}an"),
+            ("Ian", "lan"),
+            ("paul", "pauI"),
+            ("paul", "pau1"),
+            ("Otto", "0tto"),
+            ("admin", "adrnin"),
+        ];
+        for (one, other) in alike {
+            assert!(!looks(one).is_disjoint(&looks(other)), "{one} {other}");
+        }
+        for (one, other) in
+            [("ann", "anna"), ("asa", "åsa"), ("ali", "all"), ("p1", "p7"), ("анна", "anna"), ("李明", "李朋")]
+        {
+            assert!(looks(one).is_disjoint(&looks(other)), "{one} {other}");
+        }
     }
 
     #[test]

@@ -1,18 +1,9 @@
-use std::{collections::HashMap, mem};
-
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
-use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use crate::{
-    model::{Character, Refusal},
-    store::error::unavailable,
-};
+use crate::{model::Refusal, store::error::unavailable};
 
 const TOKEN_BYTES: usize = 32;
-
-/// At least this many are remembered, and at most twice as many.
-const RECENT_TOKENS: usize = 25_000;
 
 pub struct Token {
     pub secret: String,
@@ -35,28 +26,4 @@ impl Token {
 
 fn hash(bytes: &[u8]) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(bytes))
-}
-
-/// Who the tokens used lately name, by hash, so that players can reconnect while the database is down.
-#[derive(Default)]
-pub struct RecentTokens(Mutex<[HashMap<String, Character>; 2]>);
-
-impl RecentTokens {
-    pub fn get(&self, hash: &str) -> Option<Character> {
-        self.0.lock().iter().find_map(|generation| generation.get(hash)).cloned()
-    }
-
-    pub fn insert(&self, hash: String, character: Character) {
-        let [young, old] = &mut *self.0.lock();
-        if young.len() >= RECENT_TOKENS {
-            *old = mem::take(young);
-        }
-        young.insert(hash, character);
-    }
-
-    pub fn remove(&self, hash: &str) {
-        for generation in self.0.lock().iter_mut() {
-            generation.remove(hash);
-        }
-    }
 }
