@@ -190,11 +190,11 @@ fn the_kernel_names_no_behavior() {
 #[test]
 fn a_circle_through_a_grouped_import_and_a_folders_names_is_found() {
     let files = [
-        ("net", "pub use b::Bee;\n"),
-        ("net/a", "use super::{Bee, c::{self, Sea}};\npub struct Ay;\n"),
-        ("net/b", "pub struct Bee(crate::net::a::Ay);\n"),
-        ("net/c", "pub struct Sea;\n"),
+        ("zone", "pub use b::Bee;\n"),
+        ("zone/a", "use super::{Bee, c::{self, Sea}};\npub struct Ay;\n"),
+        ("zone/b", "pub struct Bee(crate::zone::a::Ay);\n"),
+        ("zone/c", "pub struct Sea;\n"),
     ];
     let sources = Sources(files.map(|(path, code)| (path.split('/').map(String::from).collect(), code.into())).into());
-    assert_eq!(in_circles(sources.graph()), [r#"net/a uses ["net/b"]"#, r#"net/b uses ["net/a"]"#]);
+    assert_eq!(in_circles(sources.graph()), [r#"zone/a uses ["zone/b"]"#, r#"zone/b uses ["zone/a"]"#]);
 }

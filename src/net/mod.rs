@@ -14,8 +14,8 @@ mod session;
 mod settings;
 
 pub use http::{Loading, serve};
-pub use reload::{Reload, reload, reread};
 use hub::Hub;
+pub use reload::{Reload, reload, reread};
 #[cfg(any(test, fuzzing))]
 pub use session::parse;
 pub use settings::Settings;
