@@ -5,6 +5,7 @@ mod bots;
 mod check;
 mod completions;
 mod health;
+mod kit;
 mod new;
 mod output;
 mod plan;
@@ -51,6 +52,7 @@ struct Cli {
 enum Command {
     Serve(serve::Args),
     New(new::Args),
+    Kit(kit::Args),
     Check(check::Args),
     Plan(plan::Args),
     Backup(backup::Args),
@@ -67,6 +69,7 @@ pub fn run(natives: Catalog) -> ExitCode {
     let outcome: Outcome = match command.unwrap_or_else(|| Command::Serve(serve::Args::demo(flags))) {
         Command::Serve(args) => serve::run(args, natives),
         Command::New(args) => new::run(args),
+        Command::Kit(args) => kit::run(args, &natives),
         Command::Check(args) => check::run(args, &natives),
         Command::Plan(args) => plan::run(args, &natives),
         Command::Backup(args) => backup::run(args),

@@ -7,6 +7,7 @@ use super::{
     world_folder,
 };
 use crate::{
+    content::Content,
     entity::Catalog,
     sim::{self, Finished},
 };
@@ -25,7 +26,10 @@ pub struct Args {
 }
 
 pub fn run(Args { world, filter, seed }: Args, natives: &Catalog) -> Outcome {
-    let content = Arc::new(world_folder::load(Some(&world), natives)?);
+    run_on(&Arc::new(world_folder::load(Some(&world), natives)?), filter, seed)
+}
+
+pub fn run_on(content: &Arc<Content>, filter: Option<String>, seed: u64) -> Outcome {
     let (began, mut passed, mut failed) = (Instant::now(), 0, 0);
     let report = |Finished { name, printed, problems }| {
         printed.iter().for_each(|line| out(plain(line)));
@@ -37,7 +41,7 @@ pub fn run(Args { world, filter, seed }: Args, natives: &Catalog) -> Outcome {
         out(format_args!("{BAD}{:>12}{BAD:#} {} with seed {seed}", "Failed", plain(&name)));
         render(Level::ERROR, &problems, &content.folder).iter().for_each(|problem| out(format_args!("{problem}\n")));
     };
-    sim::run_tests(&content, seed, filter.as_deref().unwrap_or_default(), report)
+    sim::run_tests(content, seed, filter.as_deref().unwrap_or_default(), report)
         .map_err(|problems| world_folder::rejection(&problems, &content.folder))?;
     match (passed, failed, filter) {
         (0, 0, Some(filter)) => Err(format!("no test's file or name holds `{filter}`").into()),

@@ -44,9 +44,11 @@ pub struct Drafts {
     pub names: Names,
 }
 
-pub fn read(source: &mut Source, problems: &mut Problems) -> Drafts {
+/// `amend` may add to each template as it was written.
+pub fn read(source: &mut Source, amend: impl Fn(&mut Node), problems: &mut Problems) -> Drafts {
     let mut drafts = Drafts { by_name: BTreeMap::new(), whole: true, names: Names::new("template", Rule::Identifier) };
-    let written = gather(source, &mut drafts, problems);
+    let mut written = gather(source, &mut drafts, problems);
+    written.values_mut().filter(|node| matches!(node.body, Body::Table(_))).for_each(amend);
     let lines: BTreeMap<_, _> = written.keys().map(|name| (name, lineage(name, &written))).collect();
     let mut parents_first: Vec<_> = lines.iter().collect();
     parents_first.sort_by_key(|(_, line)| line.as_ref().map_or(0, Vec::len));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     document::Document,
+    kit::Chosen,
     names::{Names, Rule},
     node::{Fields, Node},
     problems::{Problems, Spot},
@@ -30,6 +31,7 @@ pub struct Manifest {
     pub player: Option<(Name, Spot)>,
     pub start: Option<(Name, Tile, Spot)>,
     pub view_radius: u32,
+    pub kit: Chosen,
     pub min_version: Option<semver::Version>,
     pub update_url: Option<String>,
     pub zones: BTreeMap<Name, Option<ZoneEntry>>,
@@ -48,7 +50,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
     let Document { root, whole } = Document::parse(MANIFEST, &text, problems);
     // What a syntax error leaves behind would only give false leads.
     let problems = if whole { problems } else { &mut Problems::default() };
-    let keys = ["name", "player", "start", "view_radius", "client", "zones", "items", "recipes"];
+    let keys = ["name", "player", "start", "view_radius", "client", "zones", "items", "recipes", "kit", "kit_settings"];
     let Some(world) = root.fields(&keys, problems) else { return Manifest::default() };
 
     let client = world.get("client").and_then(|node| node.fields(&["min_version", "update_url"], problems));
@@ -61,6 +63,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         player: player.and_then(|node| Some((node.text(problems)?.into(), node.at.clone()))),
         start: start(world, problems),
         view_radius: view_radius.map_or(USUAL_VIEW_RADIUS, |radius| radius as u32),
+        kit: Chosen { names: world.get("kit").cloned(), settings: world.get("kit_settings").cloned() },
         min_version: client.and_then(|client| version(client.get("min_version")?, problems)),
         update_url: client.and_then(|client| url(client.get("update_url")?, problems)),
         zones: zones(world, problems),

@@ -7,6 +7,7 @@ mod client;
 mod document;
 mod inheritance;
 mod instance;
+pub mod kit;
 mod manifest;
 mod names;
 mod node;
@@ -25,10 +26,11 @@ use std::{
 };
 
 pub use document::{Document, parse_value};
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 pub use manifest::MANIFEST;
 pub use node::Node;
 pub use problems::Problems;
+pub use source::embedded_files;
 pub use zones::{ZoneContent, ZoneFacts};
 
 use self::{assets::Assets, manifest::Manifest, placements::Placer, source::Source, templates::Templates};
@@ -80,15 +82,22 @@ pub fn load(folder: Folder, natives: &Catalog) -> Result<Content, Vec<Problem>> 
 pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let (mut problems, mut source) = (Problems::default(), Source::new(&folder));
     let manifest = manifest::read(&mut source, &mut problems);
+    let kit = kit::read(&manifest.kit, &mut source, &mut problems);
     let catalog = scripts::behaviors(&mut source, natives, &mut problems);
     let behaviors: BTreeSet<Name> = catalog.names().cloned().collect();
     let migrations = scripts::migrations(&mut source, &mut problems);
     let client_scripts = scripts::client(&mut source, &behaviors, &mut problems);
+    let add_kit = |template: &mut Node| {
+        if manifest.player.as_ref().is_some_and(|(player, _)| **player == *template.key) {
+            kit.extend_player(template);
+        }
+    };
     let mut templates =
-        templates::build(inheritance::read(&mut source, &mut problems), &behaviors, natives, &mut problems);
+        templates::build(inheritance::read(&mut source, add_kit, &mut problems), &behaviors, natives, &mut problems);
     let maps = zones::import(&folder, &manifest, &mut problems);
 
-    let definitions = define(&manifest, &templates, &maps, &mut problems);
+    let mut definitions = define(&manifest, &templates, &maps, &mut problems);
+    definitions.kit = kit.configure(&definitions, &source, &mut problems);
     let player = definitions.player.clone();
     // Without the items and zones of `world.toml`, every setting that names one would seem wrong.
     let rules =
@@ -173,15 +182,6 @@ fn assets(templates: &Templates, maps: &BTreeMap<Name, TiledMap>, mut private: B
 pub fn demo() -> Folder {
     static DEMO: Dir = include_dir!("$CARGO_MANIFEST_DIR/config/world");
     Folder::of(embedded_files(&DEMO))
-}
-
-/// Every file of an embedded folder, at any depth, by its path.
-pub fn embedded_files(folder: &'static Dir) -> Vec<(String, &'static [u8])> {
-    let files = folder.entries().iter().flat_map(|entry| match entry {
-        DirEntry::Dir(inner) => embedded_files(inner),
-        DirEntry::File(file) => vec![(file.path().to_string_lossy().replace('\\', "/"), file.contents())],
-    });
-    files.collect()
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use include_dir::{Dir, DirEntry};
 use sha2::{Digest, Sha256};
 
 use super::problems::{Problems, Spot};
@@ -41,19 +42,27 @@ pub struct Source<'a> {
     pub folder: &'a Folder,
     pub hash: Hash,
     bytes: usize,
+    /// The kit's modules: how the paths of each one's files start, and the folder that has them.
+    mounts: Vec<(String, Folder)>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(folder: &'a Folder) -> Self {
-        Self { folder, hash: Hash::default(), bytes: 0 }
+        Self { folder, hash: Hash::default(), bytes: 0, mounts: Vec::new() }
+    }
+
+    /// Lists what `folder` has under `prefix`, such as `kit/mail/scripts`, along with the world's own `scripts`.
+    pub fn mount(&mut self, prefix: String, folder: Folder) {
+        self.mounts.push((prefix, folder));
     }
 
     pub fn read(&mut self, path: &str, problems: &mut Problems) -> Option<String> {
         if self.bytes > MAX_SOURCE_BYTES {
             return None;
         }
-        let text =
-            self.folder.read_text(path, MAX_FILE_BYTES).map_err(|error| unreadable(path, &error, problems)).ok()?;
+        let mount = self.mounts.iter().find(|(prefix, _)| path.starts_with(prefix));
+        let folder = mount.map_or(self.folder, |(_, folder)| folder);
+        let text = folder.read_text(path, MAX_FILE_BYTES).map_err(|error| unreadable(path, &error, problems)).ok()?;
         self.bytes += text.len();
         if self.bytes > MAX_SOURCE_BYTES {
             let message = format!("the world's TOML files and scripts hold more than {MAX_SOURCE_BYTES} bytes in all");
@@ -73,7 +82,12 @@ impl<'a> Source<'a> {
             problems.add(&Spot::new(&paths[MAX_FILES], 1), format!("`{folder}` may hold at most {MAX_FILES} files"));
             paths.truncate(MAX_FILES);
         }
-        paths
+        // The world's own come last, so that it is they which are blamed for a name that both have.
+        let mounted = self.mounts.iter().filter(|_| folder != "migrations").flat_map(|(prefix, files)| {
+            let inner = format!("{prefix}{folder}");
+            files.list(&inner, extension).map_err(|error| unreadable(&inner, &error, problems)).unwrap_or_default()
+        });
+        mounted.chain(paths).collect()
     }
 }
 
@@ -83,6 +97,15 @@ pub fn unreadable(path: &str, error: &io::Error, problems: &mut Problems) {
     // A fault of encoding begins by naming its line.
     let line = cause.strip_prefix("line ").and_then(|rest| rest.split(' ').next()?.parse().ok());
     problems.add(&Spot::new(path, line.unwrap_or(1)), format!("cannot read `{path}`: {cause}"));
+}
+
+/// Every file of an embedded folder, at any depth, by its path.
+pub fn embedded_files(folder: &'static Dir) -> Vec<(String, &'static [u8])> {
+    let files = folder.entries().iter().flat_map(|entry| match entry {
+        DirEntry::Dir(inner) => embedded_files(inner),
+        DirEntry::File(file) => vec![(file.path().to_string_lossy().replace('\\', "/"), file.contents())],
+    });
+    files.collect()
 }
 
 /// `scripts/doors/gate.py` gives `gate`.

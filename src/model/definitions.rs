@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Goods, MAX_COUNT, Map, Millis, Name, Property, Tile, suggest};
+use super::{Goods, KitModule, MAX_COUNT, Map, Millis, Name, Property, Tile, suggest};
 
 /// The built-in template of an item that lies on the ground. Its one behavior is `pickup`.
 pub const GROUND_ITEM: &str = "ground_item";
@@ -23,6 +23,7 @@ pub struct Definitions {
     pub(crate) abstracts: BTreeSet<Name>,
     pub(crate) items: BTreeMap<Name, Item>,
     pub(crate) recipes: BTreeMap<Name, Recipe>,
+    pub(crate) kit: BTreeMap<Name, KitModule>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

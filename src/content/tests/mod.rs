@@ -1,6 +1,7 @@
 //! Small worlds held in memory, sound and broken.
 
 mod assets;
+mod kit;
 mod manifest;
 mod placements;
 mod templates;

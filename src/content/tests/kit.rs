@@ -1,0 +1,91 @@
+use serde_json::json;
+
+use super::{WORLD, assert_problems, sound};
+
+const MODULE: &str = r#"about = "Rings."
+needs = ["rope"]
+player.behaviors.bell = {}
+player.properties.rung = { type = "int", default = 0 }
+
+[settings]
+money = { type = "item", default = "coin" }
+fee = { type = "int", default = 1, max = 9 }
+
+[settings.tunes]
+type = "map"
+default = {}
+each.type = "table"
+each.fields.pays = { type = "goods", default = {} }
+each.fields.after = { type = "list", default = [], each = { type = "key", of = "tunes" } }
+each.fields.by = { type = "template", optional = true }
+each.fields.title = { type = "string" }
+
+[texts]
+rang = "{name} rang."
+"#;
+
+fn with(manifest: &str) -> Vec<(&str, &str)> {
+    vec![
+        ("world.toml", manifest),
+        ("kit/bell/module.toml", MODULE),
+        ("kit/bell/scripts/bell.py", "def perform_ring(self, player):\n    pass\n"),
+        ("kit/rope/module.toml", "needs = ['bell']"),
+        ("kit/rope/templates/rope.toml", "[rope]"),
+        ("kit/unused/module.toml", ""),
+        ("kit/unused/scripts/broken.py", ")"),
+    ]
+}
+
+fn manifest(rest: &str) -> String {
+    format!("# A world\nkit = ['bell']\n{WORLD}{rest}")
+}
+
+#[test]
+fn a_module_brings_its_files_and_those_of_what_it_needs() {
+    let manifest = manifest("[kit_settings.bell]\nfee = 3\ntunes.dawn = { title = 'Dawn', by = 'rope' }\n");
+    let mut files = with(&manifest);
+    files.push(("kit/bell.toml", "\u{feff}fee = 2\r\ntexts.rang = '{name} a sonné.'\r\n"));
+    files.push(("templates/hero.toml", "[hero]\nbehaviors.player = {}\nproperties.rung.default = 5\n"));
+    let content = sound(&files);
+    let world = &content.rules.definitions;
+    let hero = &world.templates["hero"];
+    assert_eq!(hero.behaviors.iter().map(|(name, _)| &**name).collect::<Vec<_>>(), ["player", "bell"]);
+    assert_eq!(hero.properties["rung"].default, 5);
+    let tunes = json!({ "dawn": { "title": "Dawn", "by": "rope", "pays": {}, "after": [] } });
+    assert_eq!(json!(world.kit["bell"].settings), json!({ "money": "coin", "fee": 3, "tunes": tunes }));
+    assert_eq!(world.kit["bell"].texts["rang"], "{name} a sonné.");
+}
+
+#[test]
+fn each_slip_in_the_settings_is_named_at_its_line() {
+    let manifest = manifest(
+        "[kit_settings.bel]\n[kit_settings.bell]\nfee = 10\nmony = 'coin'\ntunes.dawn.pays.con = 1\n\
+         tunes.dusk = { title = 'Dusk', after = ['dwan'] }\ntexts.rang = '{nom}'\ntexts.rung = ''\n",
+    );
+    assert_problems(
+        &with(&manifest),
+        &[
+            ("world.toml:8", "is not in `kit = [...]`; did you mean `bell`?"),
+            ("world.toml:10", "`fee` must be a whole number from 0 to 9"),
+            ("world.toml:11", "did you mean `money`?"),
+            ("world.toml:12", "there is no item `con`"),
+            ("world.toml:12", "`dawn` needs `title`"),
+            ("world.toml:13", "there is no `dwan` in `tunes`"),
+            ("world.toml:14", "has no `{nom}`"),
+            ("world.toml:15", "did you mean `rang`?"),
+        ],
+    );
+}
+
+#[test]
+fn a_missing_module_and_a_default_that_the_world_lacks_are_named() {
+    let manifest = manifest("").replace("['bell']", "['bell', 'ropes', '../bell']").replace("coin", "gold");
+    assert_problems(
+        &with(&manifest),
+        &[
+            ("world.toml:2", "`money` of the module `bell` is wrong: there is no item `coin`"),
+            ("world.toml:2", "no module `../bell`"),
+            ("world.toml:2", "did you mean `rope`?"),
+        ],
+    );
+}
