@@ -26,7 +26,7 @@ mod terrain;
 mod world;
 mod zone;
 
-pub use behaviors::events::{Heal, Hurt};
+pub use behaviors::events::{Damage, Heal, Hurt, Strike, Struck};
 pub use cli::run;
 pub use entity::{
     Answered, Asker, BadSetting, Behavior, Catalog, Cx, Machine, Moved, Next, Offer, Reply, Request, Settled, Shown,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     checks,
-    events::{Attack, Bounty, Died, Engage, Fighting, GrantXp, Hurt, Interrupted},
+    events::{Attack, Bounty, Died, Engage, Fighting, GrantXp, Hurt, Interrupted, Strike, Struck},
     movement::Move,
 };
 use crate::{
@@ -36,6 +36,13 @@ impl Default for Settings {
 pub struct Ability {
     ready_at: Millis,
     target: Option<Id>,
+    /// Whether `ready_at` is saved. A creature's is only when it travels, so that its fights cost no writes.
+    kept: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Cooldown {
+    ready_at: Millis,
 }
 
 impl Ability {
@@ -50,11 +57,21 @@ impl Ability {
             let tools = cx.goods(EQUIPPED).filter_map(|(item, _)| cx.definitions().items.get(item)?.tool.as_ref());
             let damage = settings.damage + tools.filter_map(|tool| settings.weapons.get(tool)).max().unwrap_or(&0);
             self.ready_at = cx.now() + settings.cooldown_ms.max(1);
+            if cx.is_character() {
+                self.keep_cooldown(cx);
+            }
             cx.face(at);
-            cx.send(target, Hurt(damage));
-            train(damage, cx);
+            match cx.consult(Strike { amount: damage, target, report: settings.skill.is_some() }) {
+                Strike { amount, report: true, .. } => cx.send_for_receipt(target, Hurt(amount)),
+                Strike { amount, .. } => cx.send(target, Hurt(amount)),
+            }
         }
         Some(self.ready_at - cx.now())
+    }
+
+    fn keep_cooldown(&mut self, cx: &mut Cx<Settings>) {
+        self.kept = self.ready_at > cx.now();
+        cx.changed();
     }
 
     fn keep_striking(&mut self, cx: &mut Cx<Settings>) {
@@ -82,7 +99,7 @@ fn train(xp: u64, cx: &mut Cx<Settings>) {
 impl Behavior for Ability {
     const NAME: &'static str = "ability";
     type Settings = Settings;
-    type Saved = ();
+    type Saved = Cooldown;
 
     fn check(settings: &Settings, _: &Definitions) -> Result<(), BadSetting> {
         checks::within("damage", settings.damage, 0..=MAX_COUNT)?;
@@ -91,8 +108,8 @@ impl Behavior for Ability {
         checks::duration("cooldown_ms", settings.cooldown_ms)
     }
 
-    fn init(_: &Settings, _: Option<()>) -> Result<Self, Refusal> {
-        Ok(Self::default())
+    fn init(_: &Settings, saved: Option<Cooldown>) -> Result<Self, Refusal> {
+        Ok(saved.map_or_else(Self::default, |Cooldown { ready_at }| Self { ready_at, target: None, kept: true }))
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) {
@@ -104,6 +121,8 @@ impl Behavior for Ability {
             self.keep_striking(cx);
         } else if let Some(Bounty(xp)) = event.get() {
             train(*xp, cx);
+        } else if let Some(Struck { amount: amount @ 1.., .. }) = event.get() {
+            train(*amount, cx);
         } else if let Some(target) = self.target {
             let lost = event.is::<Lost>() && event.sender() == target;
             if lost || event.is::<Moved>() || event.is::<Interrupted>() || event.is::<Died>() || event.is::<Engage>() {
@@ -116,8 +135,20 @@ impl Behavior for Ability {
         self.keep_striking(cx);
     }
 
+    /// The watch that ends a fight has the old range.
+    fn retune(&mut self, cx: &mut Cx<Settings>) {
+        if let Some(target) = self.target {
+            cx.watch(Watch::new(cx.settings().range, Of::One(target)));
+        }
+    }
+
     fn terminate(&mut self, _: Stop, cx: &mut Cx<Settings>) {
         self.stop(cx);
+        self.keep_cooldown(cx);
+    }
+
+    fn save(&self) -> Option<Cooldown> {
+        self.kept.then_some(Cooldown { ready_at: self.ready_at })
     }
 
     fn waiting(&self, _: &Settings) -> Vec<(String, Option<Millis>)> {
@@ -180,5 +211,32 @@ mod tests {
         sim.set(ann, "ability.weapons.axe", 7);
         sim.ask(ann, dummy, "attack");
         assert_eq!(sim.state(dummy)["health"]["current"], 90);
+    }
+
+    #[test]
+    fn experience_is_for_the_health_really_taken() {
+        for (set, xp) in [(json!({ "health.max": 2 }), 2), (json!({ "health.invulnerable": true }), 0)] {
+            let mut sim = Sim::with(DUMMY);
+            let (dummy, ann) = (sim.spawn_with("dummy", (6, 5), set), sim.join("ann", (5, 5)));
+            sim.set(ann, "ability.skill", "woodcutting");
+            sim.ask(ann, dummy, "attack");
+            sim.pass(5000);
+            assert_eq!(sim.state(ann)["skills"]["woodcutting"]["xp"], xp);
+        }
+    }
+
+    #[test]
+    fn the_cooldown_is_the_characters_however_they_come_and_go() {
+        for absence in ABSENCES {
+            let mut sim = Sim::with(DUMMY);
+            let (dummy, ann) = (sim.spawn("dummy", (6, 5)), sim.join("ann", (5, 5)));
+            sim.ask(ann, dummy, "attack");
+            absence(&mut sim, ann);
+            assert_eq!(sim.ask(ann, dummy, "attack"), "accepted");
+            sim.pass(490);
+            assert_eq!(sim.state(dummy)["health"]["current"], 97);
+            sim.pass(10);
+            assert_eq!(sim.state(dummy)["health"]["current"], 94);
+        }
     }
 }

@@ -16,14 +16,20 @@ use crate::{
 
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
-    range: u32,
+    pub range: u32,
     /// Templates. None means players.
-    of: Vec<Name>,
+    pub of: Vec<Name>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self { range: 2, of: Vec::new() }
+    }
+}
+
+impl Settings {
+    pub fn kinds(&self) -> Of {
+        if self.of.is_empty() { Of::Players } else { Of::Templates(self.of.clone()) }
     }
 }
 
@@ -62,8 +68,7 @@ impl Behavior for Aware {
     }
 
     fn retune(&mut self, cx: &mut Cx<Settings>) {
-        let Settings { range, of } = cx.settings();
-        cx.watch(Watch::new(*range, if of.is_empty() { Of::Players } else { Of::Templates(of.clone()) }));
+        cx.watch(Watch::new(cx.settings().range, cx.settings().kinds()));
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) {

@@ -9,14 +9,15 @@ use super::{
     aware::Aware,
     checks,
     events::{Appeared, Bounty, Died, HealthLost, Respawned},
+    health::Health,
     movement::{Move, steps_of},
     pickup::leave_on_ground,
 };
 use crate::{
     entity::{BadSetting, Cx, Next, State},
     model::{Area, Definitions, Event, Goods, Id, Millis, Tile},
-    space::{Lost, MAX_WATCH_RANGE, Observed, Of, Shifted, Watch},
-    terrain::Goal,
+    space::{Lost, MAX_WATCH_RANGE, Observed, Of, Shifted, Sighted, Watch},
+    terrain::{Goal, NoPath},
 };
 
 /// One time in this many, it stands again and does not patrol.
@@ -24,6 +25,13 @@ const STANDS_AGAIN: i64 = 4;
 
 /// How many tiles one of its searches may look at.
 const SEARCH_BUDGET: usize = 2_000;
+const HOMEWARD_BUDGET: usize = 40_000;
+
+/// No map is wider.
+const MAX_LEASH: u64 = 32_768;
+
+/// How far from a home that has been walled in it looks for another.
+const HOME_RANGE: u32 = 32;
 
 /// While no player sees it, a wait this long or longer ends on a multiple of [`BEAT_MS`]. Enemies then wake together,
 /// and waking the thread costs more than a step does.
@@ -35,6 +43,8 @@ pub struct Settings {
     stand_ms: [Millis; 2],
     patrol_radius: u32,
     give_up: u32,
+    /// How far from home it follows anyone.
+    leash: u32,
     drops: Goods,
     paused: bool,
     /// Whom it hunts. It keeps this true, and follows a change to it.
@@ -48,7 +58,17 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (stand_ms, drops) = ([2000, 5000], Goods::new());
-        Self { stand_ms, patrol_radius: 5, give_up: 5, drops, paused: false, target: None, xp: 0, doze: false }
+        Self {
+            stand_ms,
+            patrol_radius: 5,
+            give_up: 5,
+            leash: 48,
+            drops,
+            paused: false,
+            target: None,
+            xp: 0,
+            doze: false,
+        }
     }
 }
 
@@ -58,6 +78,8 @@ pub enum Enemy {
     #[default]
     Waking,
     Standing,
+    /// It stands after a hunt, and then goes home.
+    Resting,
     /// The next step is last, and the one under way takes `wait`.
     Patrolling {
         route: Vec<Tile>,
@@ -67,6 +89,9 @@ pub enum Enemy {
     Fighting(Box<Hunt>),
     /// It has no way to its target, and waits for the target to move.
     Lurking(Box<Hunt>),
+    Returning(Box<Trip>),
+    /// It has let its target go, and heeds nothing but blows.
+    Retreating(Box<Trip>),
     Dozing,
     /// Paused or dead.
     Still,
@@ -75,10 +100,25 @@ pub enum Enemy {
 #[derive(Serialize, Deserialize)]
 pub struct Hunt {
     target: Id,
+    /// How far the target may get. One who struck from afar is followed from there.
+    give_up: u32,
     /// Where the target was when `route` was found.
     aimed_at: Option<Tile>,
     route: Vec<Tile>,
     wait: Millis,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Trip {
+    route: Vec<Tile>,
+    wait: Millis,
+}
+
+impl Trip {
+    /// Sets off once the step under way has ended.
+    fn along(path: Vec<Tile>, cx: &mut Cx<Settings>) -> Box<Self> {
+        Box::new(Self { route: steps_of(path), wait: busy_for(cx) })
+    }
 }
 
 type Go = Next<Enemy>;
@@ -101,57 +141,128 @@ fn step(route: &mut Vec<Tile>, cx: &mut Cx<Settings>) -> Option<Millis> {
     cx.with::<Move, _>(|walker, cx| walker.step(next, cx))?
 }
 
-fn is_huntable(target: Id, cx: &Cx<Settings>) -> Option<Tile> {
+/// Where a living target is, if it is within `range`.
+fn locate(target: Id, range: u32, cx: &Cx<Settings>) -> Option<Tile> {
     let seen = cx.look(target).filter(|seen| seen.is_alive() && target != cx.id())?;
-    Some(seen.tile()).filter(|tile| tile.distance(cx.tile()) <= cx.settings().give_up)
+    Some(seen.tile()).filter(|tile| tile.distance(cx.tile()) <= range)
 }
 
 /// The nearest of those that it is aware of.
 fn prey(cx: &Cx<Settings>) -> Option<Id> {
-    let near = cx.get::<Aware>()?.near().filter_map(|id| Some((is_huntable(id, cx)?.distance(cx.tile()), id)));
-    near.min().map(|(_, id)| id)
+    let distance = |id| Some(locate(id, cx.settings().give_up, cx)?.distance(cx.tile()));
+    cx.get::<Aware>()?.near().filter_map(|id| Some((distance(id)?, id))).min().map(|(_, id)| id)
+}
+
+/// Who has hurt it, and from how far, if that is a player or another of those that it is aware of.
+fn attacker(event: &Event, cx: &Cx<Settings>) -> Option<(Id, u32)> {
+    let by = cx.look(event.get::<HealthLost>()?.by?).filter(|by| by.is_alive() && by.id() != cx.id())?;
+    let is_foe = by.is_character() || cx.settings_of::<Aware>()?.of.iter().any(|kind| by.is_a(kind));
+    Some((by.id(), by.tile().distance(cx.tile()))).filter(|(_, distance)| is_foe && *distance <= MAX_WATCH_RANGE)
 }
 
 fn note_target(target: Option<Id>, cx: &mut Cx<Settings>) {
-    match target {
-        Some(target) => cx.watch(Watch::new(cx.settings().give_up, Of::One(target)).hearing::<Shifted>()),
-        None => cx.unwatch(),
-    }
     if let Err(refusal) = cx.set("enemy.target", target.map(|id| id.to_string())) {
         cx.fault(refusal.message);
     }
 }
 
-fn begin_hunt(target: Id, cx: &mut Cx<Settings>) -> Go {
-    note_target(Some(target), cx);
-    hunt(Hunt { target, aimed_at: None, route: Vec::new(), wait: 0 }, cx)
+/// An `aware` that sees farther than the enemy hunts says nothing of one who then comes near, so it watches too.
+fn keep_watch(cx: &mut Cx<Settings>) {
+    let give_up = cx.settings().give_up;
+    if let Some(of) = cx.settings_of::<Aware>().filter(|aware| aware.range > give_up).map(|aware| aware.kinds()) {
+        cx.watch(Watch::new(give_up, of));
+    }
 }
 
-/// What to do when there is nothing in hand.
-fn look_about(cx: &mut Cx<Settings>) -> Go {
+fn let_go(cx: &mut Cx<Settings>) {
+    note_target(None, cx);
+    cx.unwatch();
+    keep_watch(cx);
+}
+
+/// Hunts a target that is `distance` away, or nearer.
+fn begin_hunt(target: Id, distance: u32, cx: &mut Cx<Settings>) -> Go {
+    let give_up = cx.settings().give_up;
+    let give_up = if distance > give_up { (distance + give_up).min(MAX_WATCH_RANGE) } else { give_up };
+    note_target(Some(target), cx);
+    cx.watch(Watch::new(give_up, Of::One(target)).hearing::<Shifted>());
+    hunt(Hunt { target, give_up, aimed_at: None, route: Vec::new(), wait: 0 }, cx)
+}
+
+/// Turns on an attacker, or backs away from one that it has no way to.
+fn answer_blow((by, distance): (Id, u32), cx: &mut Cx<Settings>) -> Go {
+    let next = begin_hunt(by, distance, cx);
+    let Next::Go(Enemy::Lurking(hunt)) = &next else { return next };
+    let Some(path) = hunt.aimed_at.and_then(|threat| way_from(threat, cx)) else { return next };
+    let_go(cx);
+    Next::Go(Enemy::Retreating(Trip::along(path, cx)))
+}
+
+/// A way to be farther from a threat, within the leash.
+fn way_from(threat: Tile, cx: &Cx<Settings>) -> Option<Vec<Tile>> {
+    let here = cx.tile();
+    let around = |far: i32| Area::around(Tile::default(), 1).tiles().map(move |to| here.offset(to.x * far, to.y * far));
+    let mut goals: Vec<_> = [cx.settings().give_up as i32 + 1, 2].into_iter().flat_map(around).collect();
+    goals.retain(|goal| goal.distance(threat) > here.distance(threat) && is_within_leash(*goal, cx));
+    goals.sort_by_key(|goal| std::cmp::Reverse(goal.distance(threat)));
+    goals.into_iter().find_map(|goal| cx.path(Goal::At(goal), SEARCH_BUDGET / 8).ok())
+}
+
+/// The leash is never too short to hunt from the edge of its patrol.
+fn is_within_leash(tile: Tile, cx: &Cx<Settings>) -> bool {
+    let Settings { leash, patrol_radius, give_up, .. } = *cx.settings();
+    tile.distance(cx.home()) <= leash.max(patrol_radius + give_up)
+}
+
+/// What to do when there is nothing in hand. `None` if there is nothing to do.
+fn look_about(cx: &mut Cx<Settings>) -> Option<Go> {
     if cx.settings().paused || !cx.is_alive() {
-        return Next::Go(Enemy::Still);
+        return Some(Next::Go(Enemy::Still));
     }
     let named = cx.settings().target;
-    match named.filter(|target| is_huntable(*target, cx).is_some()).or_else(|| prey(cx)) {
-        Some(target) => return begin_hunt(target, cx),
-        None if named.is_some() => note_target(None, cx),
-        None => {}
+    let target = named.filter(|target| locate(*target, cx.settings().give_up, cx).is_some()).or_else(|| prey(cx));
+    match target {
+        None if named.is_some() => let_go(cx),
+        None if cx.get::<Aware>().is_some_and(|aware| aware.near().next().is_some()) => keep_watch(cx),
+        _ => {}
     }
-    Next::Go(Enemy::Standing)
+    target.map(|target| begin_hunt(target, 0, cx))
+}
+
+fn look_or_rest(cx: &mut Cx<Settings>) -> Go {
+    look_about(cx).unwrap_or(Next::Go(Enemy::Resting))
 }
 
 fn give_up(cx: &mut Cx<Settings>) -> Go {
     if let Some(other) = prey(cx) {
-        return begin_hunt(other, cx);
+        return begin_hunt(other, 0, cx);
     }
-    note_target(None, cx);
-    Next::Go(Enemy::Standing)
+    let_go(cx);
+    Next::Go(Enemy::Resting)
+}
+
+/// It is made whole, so that nothing is gained by striking it from just beyond its leash.
+fn break_off(cx: &mut Cx<Settings>) -> Go {
+    let_go(cx);
+    cx.with::<Health, _>(Health::restore);
+    Next::Go(way_home(cx).map_or(Enemy::Resting, Enemy::Retreating))
+}
+
+/// `None` if it is there, or is shut out. If the way is too long to find, it jumps.
+fn way_home(cx: &mut Cx<Settings>) -> Option<Box<Trip>> {
+    let home = Some(cx.home()).filter(|home| *home != cx.tile())?;
+    let home = cx.nearest_open(home, HOME_RANGE).filter(|home| *home != cx.tile())?;
+    match cx.path(Goal::At(home), HOMEWARD_BUDGET) {
+        Ok(path) => return Some(Trip::along(path, cx)),
+        Err(NoPath::TooCostly) => cx.jump(home),
+        Err(NoPath::Unreachable) => {}
+    }
+    None
 }
 
 /// Strikes, or takes a step towards the nearest tile in reach.
 fn hunt(mut hunt: Hunt, cx: &mut Cx<Settings>) -> Go {
-    let Some(at) = is_huntable(hunt.target, cx) else { return give_up(cx) };
+    let Some(at) = locate(hunt.target, hunt.give_up, cx) else { return give_up(cx) };
     hunt.wait = busy_for(cx);
     if hunt.wait > 0 {
         return Next::Go(Enemy::Pursuing(Box::new(hunt)));
@@ -163,6 +274,9 @@ fn hunt(mut hunt: Hunt, cx: &mut Cx<Settings>) -> Go {
         let stands_on_it = cx.settings_of::<Ability>().is_some_and(|ability| ability.range == 0);
         let goal = if stands_on_it { Goal::At(at) } else { Goal::Beside(at) };
         (hunt.route, hunt.aimed_at) = (cx.path(goal, SEARCH_BUDGET).map(steps_of).unwrap_or_default(), Some(at));
+    }
+    if hunt.route.last().is_some_and(|next| !is_within_leash(*next, cx)) {
+        return break_off(cx);
     }
     Next::Go(match step(&mut hunt.route, cx) {
         Some(wait) => Enemy::Pursuing(Box::new(Hunt { wait, ..hunt })),
@@ -188,7 +302,7 @@ fn die(by: Option<Id>, cx: &mut Cx<Settings>) -> Go {
         cx.fault(refusal.message);
     }
     by.filter(|_| *xp > 0).into_iter().for_each(|killer| cx.send(killer, Bounty(*xp)));
-    note_target(None, cx);
+    let_go(cx);
     Next::Go(Enemy::Still)
 }
 
@@ -202,6 +316,27 @@ impl Enemy {
 
     fn hunt_on(&mut self, cx: &mut Cx<Settings>) -> Go {
         self.hunt().map_or(Next::Stay, |was| hunt(Hunt { route: take(&mut was.route), ..*was }, cx))
+    }
+
+    /// One that trades blows keeps its foe, and one on the way to its target turns only for a nearer attacker.
+    fn minds(&self, (by, distance): (Id, u32), cx: &Cx<Settings>) -> bool {
+        match self {
+            Self::Fighting(_) => false,
+            Self::Pursuing(hunt) => by != hunt.target && locate(hunt.target, distance, cx).is_none(),
+            _ => true,
+        }
+    }
+
+    /// Goes home if it has strayed, and otherwise dozes, stands or patrols.
+    fn idle(&self, cx: &mut Cx<Settings>) -> Self {
+        let settings = cx.settings();
+        let strayed = !matches!(self, Self::Standing) || cx.tile().distance(cx.home()) > settings.patrol_radius;
+        match strayed.then(|| way_home(cx)).flatten() {
+            Some(trip) => Self::Returning(trip),
+            None if settings.doze && !cx.is_observed() => Self::Dozing,
+            None if cx.random(1, STANDS_AGAIN) == 1 => Self::Standing,
+            None => patrol(cx).unwrap_or(Self::Standing),
+        }
     }
 }
 
@@ -220,16 +355,19 @@ impl State for Enemy {
         checks::duration("stand_ms", most)?;
         checks::within("patrol_radius", settings.patrol_radius, 0..=MAX_WATCH_RANGE.into())?;
         checks::within("give_up", settings.give_up, 0..=MAX_WATCH_RANGE.into())?;
+        checks::within("leash", settings.leash, 0..=MAX_LEASH)?;
         checks::goods("drops", &settings.drops, world)
     }
 
     fn name<'a>(&'a self, _: &Settings) -> &'a str {
         match self {
-            Self::Waking | Self::Standing => "standing",
+            Self::Waking | Self::Standing | Self::Resting => "standing",
             Self::Patrolling { .. } => "patrolling",
             Self::Pursuing(_) => "pursuing",
             Self::Fighting(_) => "fighting",
             Self::Lurking(_) => "lurking",
+            Self::Returning(_) => "returning",
+            Self::Retreating(_) => "retreating",
             Self::Dozing => "dozing",
             Self::Still => "still",
         }
@@ -242,9 +380,10 @@ impl State for Enemy {
     fn enter(&mut self, cx: &mut Cx<Settings>) -> Option<Millis> {
         match self {
             Self::Waking if cx.settings().paused || cx.settings().target.is_some() || !cx.is_alive() => Some(1),
-            Self::Waking | Self::Standing => Some(unhurried(stand_time(cx), cx)),
+            Self::Waking | Self::Standing | Self::Resting => Some(unhurried(stand_time(cx), cx)),
             Self::Patrolling { wait, .. } => Some(unhurried(*wait, cx)),
             Self::Pursuing(hunt) | Self::Fighting(hunt) | Self::Lurking(hunt) => Some(hunt.wait),
+            Self::Returning(trip) | Self::Retreating(trip) => Some(trip.wait),
             Self::Dozing => {
                 cx.doze();
                 None
@@ -255,15 +394,23 @@ impl State for Enemy {
 
     fn timeout(&mut self, cx: &mut Cx<Settings>) -> Go {
         let settings = cx.settings();
+        let has_work = |cx: &Cx<Settings>| settings.target.is_some() || prey(cx).is_some();
         match self {
             Self::Pursuing(_) | Self::Fighting(_) | Self::Lurking(_) => self.hunt_on(cx),
-            _ if settings.paused || settings.target.is_some() || !cx.is_alive() || prey(cx).is_some() => look_about(cx),
+            _ if settings.paused || !cx.is_alive() => Next::Go(Self::Still),
+            Self::Retreating(trip) if !trip.route.is_empty() => {
+                step(&mut trip.route, cx).map_or(Next::Go(Self::Resting), Next::Wait)
+            }
+            _ if has_work(cx) => look_or_rest(cx),
             Self::Patrolling { route, .. } if busy_for(cx) == 0 => {
                 step(route, cx).map_or(Next::Go(Self::Standing), |wait| Next::Wait(unhurried(wait, cx)))
             }
-            _ if settings.doze && !cx.is_observed() => Next::Go(Self::Dozing),
-            _ if cx.random(1, STANDS_AGAIN) == 1 => Next::Go(Self::Standing),
-            _ => Next::Go(patrol(cx).unwrap_or(Self::Standing)),
+            Self::Returning(trip) if trip.route.is_empty() => Next::Go(Self::Standing),
+            Self::Returning(trip) if busy_for(cx) == 0 => {
+                step(&mut trip.route, cx).map_or(Next::Go(Self::Resting), |wait| Next::Wait(unhurried(wait, cx)))
+            }
+            Self::Waking | Self::Standing | Self::Resting if busy_for(cx) == 0 => Next::Go(self.idle(cx)),
+            _ => Next::Go(Self::Resting),
         }
     }
 
@@ -272,22 +419,27 @@ impl State for Enemy {
             return die(*by, cx);
         }
         let of_target = self.hunt().is_some_and(|hunt| hunt.target == event.sender());
-        let attacker = || event.get::<HealthLost>()?.by.filter(|by| cx.look(*by).is_some_and(|by| by.is_character()));
+        let stirs = || event.is::<Appeared>() || event.is::<Sighted>() || event.is::<Observed>();
         match self {
-            Self::Still if event.is::<Respawned>() => look_about(cx),
+            _ if cx.settings().paused || !cx.is_alive() => Next::Stay,
+            Self::Still if event.is::<Respawned>() => look_or_rest(cx),
             Self::Still => Next::Stay,
-            Self::Pursuing(_) | Self::Fighting(_) | Self::Lurking(_) if of_target && event.is::<Lost>() => {
-                self.hunt_on(cx)
-            }
+            _ if of_target && event.is::<Lost>() => self.hunt_on(cx),
             Self::Fighting(_) | Self::Lurking(_) if of_target && event.is::<Shifted>() => self.hunt_on(cx),
-            Self::Pursuing(_) | Self::Fighting(_) | Self::Lurking(_) => Next::Stay,
-            _ if cx.settings().paused => Next::Stay,
-            Self::Waking | Self::Standing | Self::Dozing if event.is::<Appeared>() || event.is::<Observed>() => {
-                look_about(cx)
-            }
-            _ => match attacker().filter(|by| is_huntable(*by, cx).is_some()) {
-                Some(by) => begin_hunt(by, cx),
-                None => Next::Stay,
+            Self::Dozing if stirs() => look_about(cx).unwrap_or(Next::Go(Self::Standing)),
+            Self::Waking | Self::Standing | Self::Resting if stirs() => look_about(cx).unwrap_or(Next::Stay),
+            _ => match (attacker(event, cx), event.get::<Appeared>(), &*self) {
+                (Some(blow), ..) if self.minds(blow, cx) => answer_blow(blow, cx),
+                (_, Some(Appeared(other)), Self::Lurking(hunt))
+                    if other.id() != hunt.target && locate(other.id(), cx.settings().give_up, cx).is_some() =>
+                {
+                    begin_hunt(other.id(), 0, cx)
+                }
+                (_, Some(_), Self::Patrolling { .. } | Self::Returning(_) | Self::Retreating(_)) => {
+                    keep_watch(cx);
+                    Next::Stay
+                }
+                _ => Next::Stay,
             },
         }
     }
@@ -299,157 +451,14 @@ impl State for Enemy {
             cx.unwatch();
         }
         match self {
-            Self::Dozing if !doze => look_about(cx),
+            Self::Dozing if !doze => look_or_rest(cx),
             Self::Still if paused || !cx.is_alive() => Next::Stay,
-            Self::Still => look_about(cx),
-            _ if paused || target != hunting => look_about(cx),
+            Self::Still => look_or_rest(cx),
+            _ if paused || target != hunting => look_or_rest(cx),
             _ => Next::Stay,
         }
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use crate::{
-        model::{Id, Tile},
-        sim::{Sim, fixture::*},
-    };
-
-    const WOLF: &str = r#"
-        [wolf]
-        behaviors.move = { step_ms = 1190 }
-        behaviors.health = { max = 6, attackable = true }
-        behaviors.enemy = { patrol_radius = 3, drops = { log = 2, gem = 1 }, xp = 50 }
-        [sentry]
-        extends = "wolf"
-        behaviors.enemy.stand_ms = [600000, 600000]
-    "#;
-
-    fn doing(sim: &Sim, wolf: Id) -> String {
-        sim.inspect(wolf).unwrap().waiting.into_iter().find(|waiting| &*waiting.behavior == "enemy").unwrap().what
-    }
-
-    #[test]
-    fn it_patrols_near_home_and_shows_no_states() {
-        let mut sim = Sim::with(WOLF);
-        let (wolf, ann) = (sim.spawn("wolf", (20, 20)), sim.join("ann", (10, 20)));
-        sim.pass(600_000);
-        let moves = sim.seen_by(ann).heard("move", wolf);
-        assert!(moves.len() > 100);
-        for step in moves {
-            assert!(serde_json::from_value::<Tile>(step.clone()).unwrap().distance(Tile::new(20, 20)) <= 3);
-            assert!(step["ms"] == 1190 || step["ms"] == 1683);
-        }
-        assert!(sim.seen_by(ann).states(wolf).is_empty() && sim.state(wolf).get("enemy").is_none());
-    }
-
-    #[test]
-    fn a_player_within_two_steps_cuts_standing_short() {
-        let mut sim = Sim::with(WOLF);
-        let (wolf, ann) = (sim.spawn("sentry", (10, 5)), sim.join("ann", (7, 5)));
-        assert_eq!(doing(&sim, wolf), "standing");
-        sim.walk(ann, (8, 5));
-        assert_eq!((doing(&sim, wolf), sim.tile(wolf)), ("pursuing".into(), (9, 5).into()));
-        sim.pass(1190 + 2000);
-        assert_eq!((doing(&sim, wolf), &sim.state(ann)["health"]["current"]), ("fighting".into(), &json!(97)));
-    }
-
-    #[test]
-    fn a_patrol_is_cut_short_only_when_its_step_ends() {
-        let mut sim = Sim::with(WOLF);
-        let (wolf, ann) = (sim.spawn("wolf", (20, 20)), sim.join("ann", (5, 5)));
-        while doing(&sim, wolf) != "patrolling" {
-            sim.pass(10);
-        }
-        sim.put(ann, sim.tile(wolf).offset(2, 0));
-        sim.pass(1100);
-        assert_eq!(doing(&sim, wolf), "patrolling");
-        sim.pass(600);
-        assert_eq!(doing(&sim, wolf), "pursuing");
-    }
-
-    #[test]
-    fn it_follows_and_gives_up_beyond_five_or_when_the_target_leaves() {
-        let mut sim = Sim::with(WOLF);
-        let (wolf, ann) = (sim.spawn("sentry", (10, 5)), sim.join("ann", (9, 5)));
-        sim.put(ann, (10, 10));
-        sim.pass(5000);
-        assert_eq!((sim.tile(wolf), doing(&sim, wolf)), ((10, 9).into(), "fighting".into()));
-        sim.put(ann, (10, 15));
-        assert_eq!(doing(&sim, wolf), "standing");
-        sim.put(ann, (10, 10));
-        sim.leave(ann);
-        assert_eq!(doing(&sim, wolf), "standing");
-        assert_eq!(sim.inspect(wolf).unwrap().settings["enemy"]["target"], json!(null));
-    }
-
-    #[test]
-    fn it_does_not_strike_up_a_cliff_and_gives_up_on_the_dead() {
-        let mut sim = Files::new(WOLF).with_field(&["....^"]).sim();
-        let (wolf, ann) = (sim.spawn("sentry", (3, 0)), sim.join("ann", (4, 0)));
-        sim.pass(10_000);
-        assert_eq!((doing(&sim, wolf), &sim.state(ann)["health"]["current"]), ("lurking".into(), &json!(100)));
-        sim.set(wolf, "ability.damage", 100);
-        sim.put(ann, (2, 0));
-        sim.pass(10);
-        assert_eq!((doing(&sim, wolf), sim.tile(ann)), ("standing".into(), (5, 5).into()));
-    }
-
-    #[test]
-    fn paused_and_target_steer_it() {
-        let mut sim = Sim::with(WOLF);
-        let wolf = sim.spawn_with("wolf", (10, 5), json!({ "enemy.paused": true }));
-        let (ann, bob) = (sim.join("ann", (9, 5)), sim.join("bob", (14, 5)));
-        sim.pass(60_000);
-        assert_eq!((sim.tile(wolf), &sim.state(ann)["health"]["current"]), ((10, 5).into(), &json!(100)));
-        sim.patch(wolf, json!({ "set": { "enemy.paused": false, "enemy.target": bob } })).unwrap();
-        sim.pass(4000);
-        assert_eq!((sim.tile(wolf), &sim.state(bob)["health"]["current"]), ((13, 5).into(), &json!(99)));
-    }
-
-    #[test]
-    fn a_kill_drops_loot_and_trains_the_killer() {
-        let mut sim = Sim::with(WOLF);
-        let (wolf, ann) = (sim.spawn("sentry", (6, 5)), sim.join("ann", (5, 5)));
-        sim.set(ann, "ability.skill", "combat");
-        sim.ask(ann, wolf, "attack");
-        sim.pass(500);
-        assert_eq!(sim.seen_by(ann).heard("die", wolf)[0]["by"], json!(ann));
-        assert!(sim.state(wolf).is_null());
-        let loot: Vec<_> = sim.list(Some("ground_item")).into_iter().map(|item| item.state["pickup"].clone()).collect();
-        assert_eq!(loot, [json!({ "item": "gem", "count": 1 }), json!({ "item": "log", "count": 2 })]);
-        assert_eq!(sim.state(ann)["skills"]["combat"]["xp"], 56);
-    }
-
-    #[test]
-    fn those_that_no_player_sees_wake_together() {
-        let mut sim = Sim::with(WOLF);
-        let (seen, _) = (sim.spawn("wolf", (15, 15)), sim.join("ann", (5, 5)));
-        let unseen = sim.spawn("wolf", (90, 90));
-        let mut on_the_beat = [0, 0];
-        for _ in 0..100 {
-            sim.pass(1777);
-            for (count, wolf) in on_the_beat.iter_mut().zip([seen, unseen]) {
-                let waiting = sim.inspect(wolf).unwrap().waiting;
-                *count += waiting.iter().filter(|wait| wait.until.is_some_and(|at| at % super::BEAT_MS == 0)).count();
-            }
-        }
-        assert!(on_the_beat[0] < 50 && on_the_beat[1] == 100, "{on_the_beat:?}");
-    }
-
-    #[test]
-    fn a_dozer_sets_no_timer_until_a_player_can_see_it() {
-        let mut sim = Sim::with(WOLF);
-        let wolf = sim.spawn_with("wolf", (90, 90), json!({ "enemy.doze": true }));
-        let ann = sim.join("ann", (5, 5));
-        sim.pass(5000);
-        let wakes = sim.wakes();
-        sim.pass(3_600_000);
-        assert_eq!(sim.wakes(), wakes);
-        sim.put(ann, (80, 80));
-        sim.pass(60_000);
-        assert!(!sim.seen_by(ann).heard("move", wolf).is_empty());
-    }
-}
+mod tests;

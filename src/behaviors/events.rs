@@ -29,6 +29,9 @@ pub struct WalkEnded {
 
 // Fighting.
 
+/// The setting of an attacker that says how far its blows reach. Without it, an entity cannot attack.
+pub const ATTACK_RANGE: &str = "ability.range";
+
 /// The sender has accepted this entity's `attack`.
 pub struct Attack;
 
@@ -43,6 +46,44 @@ pub struct Hurt(pub u64);
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Heal(pub u64);
 
+/// Put to the attacker's behaviors before it strikes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Strike {
+    /// What the target will be asked to lose.
+    pub amount: u64,
+    /// Whom it strikes.
+    pub target: Id,
+    /// Set this to hear [`Struck`] afterwards.
+    pub report: bool,
+}
+
+/// Put to the victim's behaviors before it loses health to a blow or to [`Hurt`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Damage {
+    /// What it will lose, if it has that much.
+    pub amount: u64,
+    /// At whose hand.
+    pub by: Id,
+}
+
+/// Put to an entity's behaviors when a blow takes its last health.
+pub struct Dying {
+    /// It is [`Exhausted`] instead.
+    pub spared: bool,
+}
+
+/// The sender has taken this entity's blow.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Struck {
+    /// The health that it really lost.
+    pub amount: u64,
+    /// How it looked then.
+    pub target: Seen,
+}
+
 pub struct HealthLost {
     pub amount: u64,
     pub by: Option<Id>,
@@ -51,6 +92,9 @@ pub struct HealthLost {
 pub struct Died {
     pub by: Option<Id>,
 }
+
+/// The entity has been loaded as it was saved: dead.
+pub struct StillDead;
 
 /// The entity has no health left, and does not die of it.
 pub struct Exhausted;

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    ability::Ability,
     checks,
-    events::{Attack, Died, Exhausted, Heal, HealthLost, Hurt, Killed, Respawned},
+    events::{
+        ATTACK_RANGE, Attack, Damage, Died, Dying, Exhausted, Heal, HealthLost, Hurt, Killed, Respawned, StillDead,
+        Struck,
+    },
 };
 use crate::{
     entity::{BadSetting, Behavior, Cx, Request, Shown, Start, Stop, Verdict},
@@ -29,7 +31,7 @@ impl Default for Settings {
     }
 }
 
-/// Less than full health.
+/// Less than full health, or health that a lower maximum has cut.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Wound {
     current: u64,
@@ -37,62 +39,84 @@ pub struct Wound {
     since: Millis,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     respawn_at: Option<Millis>,
+    /// The setting as it has stood since then.
+    #[serde(skip)]
+    regen_ms: Option<Millis>,
 }
 
-pub struct Health(Option<Box<Wound>>);
+pub struct Health {
+    wound: Option<Box<Wound>>,
+    /// The setting as it last was, so that a change to it can leave the health as it is.
+    max: u64,
+}
 
 impl Health {
-    pub fn current(&self, cx: &Cx<Settings>) -> u64 {
-        let Settings { max, regen_ms, .. } = *cx.settings();
-        match (self.0.as_deref(), regen_ms) {
-            (None, _) => max,
-            (Some(wound), Some(every)) if wound.current > 0 => {
-                max.min(wound.current + cx.now().saturating_sub(wound.since) / every)
+    pub fn current(&self, now: Millis) -> u64 {
+        self.max.min(match self.wound.as_deref() {
+            None => self.max,
+            Some(&Wound { current: current @ 1.., since, regen_ms: Some(every), .. }) => {
+                current + now.saturating_sub(since) / every
             }
-            (Some(wound), _) => max.min(wound.current),
-        }
+            Some(wound) => wound.current,
+        })
     }
 
-    /// Takes health, and gives what is left.
-    pub fn lose(&mut self, amount: u64, by: Option<Id>, cx: &mut Cx<Settings>) -> u64 {
-        let before = self.current(cx);
+    /// Takes health without killing, and gives how much.
+    pub fn drain(&mut self, amount: u64, by: Id, cx: &mut Cx<Settings>) -> u64 {
+        let before = self.current(cx.now());
         let amount = if cx.settings().invulnerable { 0 } else { amount.min(before) };
-        if amount == 0 {
-            return before;
+        if amount > 0 {
+            let (current, by) = (before - amount, Some(by));
+            self.set(current, cx);
+            cx.tell_change("current", current, ServerMessage::HealthLoss { id: cx.id(), amount, current, by });
+            cx.raise(HealthLost { amount, by });
         }
-        let current = before - amount;
-        self.set(current, cx);
-        cx.tell_change("current", current, ServerMessage::HealthLoss { id: cx.id(), amount, current, by });
-        cx.raise(HealthLost { amount, by });
-        if current == 0 && cx.behaviors().any(|name| &**name == "resource") {
-            cx.raise(Exhausted);
-        } else if current == 0 {
-            self.die(by, cx);
+        amount
+    }
+
+    fn suffer(&mut self, amount: u64, blow: &Event, cx: &mut Cx<Settings>) {
+        let by = blow.sender();
+        let can_lose = self.current(cx.now()) > 0 && !cx.settings().invulnerable;
+        let amount = if can_lose { cx.consult(Damage { amount, by }).amount } else { 0 };
+        let amount = self.drain(amount, by, cx);
+        if let Some(target) = blow.wants_receipt().then(|| cx.look(cx.id())).flatten() {
+            cx.send(by, Struck { amount, target });
         }
-        current
+        if amount > 0 && self.current(cx.now()) == 0 {
+            match cx.consult(Dying { spared: false }) {
+                Dying { spared: true } => cx.raise(Exhausted),
+                Dying { spared: false } => self.die(Some(by), cx),
+            }
+        }
     }
 
     pub fn restore(&mut self, cx: &mut Cx<Settings>) {
-        self.set(cx.settings().max, cx);
+        self.set(self.max, cx);
     }
 
     fn set(&mut self, current: u64, cx: &mut Cx<Settings>) {
-        // The part of an interval that has passed still counts towards the next point.
-        let passed =
-            self.0.as_ref().zip(cx.settings().regen_ms).map(|(w, every)| cx.now().saturating_sub(w.since) % every);
-        let since = cx.now() - passed.unwrap_or(0);
-        self.0 = (current < cx.settings().max).then(|| Box::new(Wound { current, since, respawn_at: None }));
+        self.wound = (current < self.max).then(|| self.wound_at(current, cx));
         self.set_timer(cx);
         cx.changed();
     }
 
+    fn wound_at(&self, current: u64, cx: &Cx<Settings>) -> Box<Wound> {
+        let regen_ms = cx.settings().regen_ms;
+        // The part of an interval that has passed still counts towards the next point.
+        let passed = self
+            .wound
+            .as_ref()
+            .filter(|wound| wound.current < self.max)
+            .and_then(|wound| Some((cx.now().saturating_sub(wound.since) % wound.regen_ms?).min(regen_ms? - 1)));
+        Box::new(Wound { current, since: cx.now() - passed.unwrap_or(0), respawn_at: None, regen_ms })
+    }
+
     /// The one wake of a wounded entity is when it is whole again.
     fn set_timer(&self, cx: &mut Cx<Settings>) {
-        let Settings { max, regen_ms, .. } = *cx.settings();
-        let whole_at = self.0.as_ref().and_then(|wound| {
-            let healed =
-                |every: Millis| wound.since.saturating_add(max.saturating_sub(wound.current).saturating_mul(every));
-            wound.respawn_at.or(regen_ms.filter(|_| wound.current > 0).map(healed))
+        let whole_at = self.wound.as_ref().and_then(|wound| {
+            let regen_ms = wound.regen_ms.filter(|_| (1..self.max).contains(&wound.current));
+            let healed = |every: Millis| wound.since.saturating_add((self.max - wound.current).saturating_mul(every));
+            wound.respawn_at.or(regen_ms.map(healed))
         });
         match whole_at {
             Some(at) => cx.wake_at(at),
@@ -110,7 +134,7 @@ impl Health {
         }
         // A player cannot despawn, so comes back at once.
         let wait = cx.settings().respawn_ms.or_else(|| cx.despawn().err().map(|_| 0));
-        if let Some(wound) = &mut self.0 {
+        if let Some(wound) = &mut self.wound {
             wound.respawn_at = wait.map(|wait| cx.now() + wait);
         }
         self.set_timer(cx);
@@ -127,11 +151,11 @@ impl Health {
     }
 
     fn is_dead(&self) -> bool {
-        self.0.as_ref().is_some_and(|wound| wound.respawn_at.is_some())
+        self.wound.as_ref().is_some_and(|wound| wound.respawn_at.is_some())
     }
 
     fn is_attackable(&self, settings: &Settings) -> bool {
-        settings.attackable && self.0.as_ref().is_none_or(|wound| wound.current > 0)
+        settings.attackable && self.wound.as_ref().is_none_or(|wound| wound.current > 0)
     }
 }
 
@@ -150,24 +174,28 @@ impl Behavior for Health {
         checks::duration("respawn_ms", settings.respawn_ms)
     }
 
-    fn init(_: &Settings, saved: Option<Wound>) -> Result<Self, Refusal> {
-        Ok(Self(saved.map(Box::new)))
+    fn init(&Settings { max, regen_ms, .. }: &Settings, saved: Option<Wound>) -> Result<Self, Refusal> {
+        Ok(Self {
+            wound: saved.map(|wound| Box::new(Wound { current: wound.current.min(max), regen_ms, ..wound })),
+            max,
+        })
     }
 
     fn start(&mut self, _: Start, cx: &mut Cx<Settings>) {
         if self.is_dead() {
             cx.set_alive(false);
+            cx.raise(StillDead);
         }
         self.set_timer(cx);
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) {
         if let Some(Hurt(amount)) = event.get() {
-            self.lose(*amount, Some(event.sender()), cx);
+            self.suffer(*amount, event, cx);
         } else if let Some(Heal(amount)) = event.get()
-            && self.current(cx) > 0
+            && (1..self.max).contains(&self.current(cx.now()))
         {
-            self.set(self.current(cx).saturating_add(*amount), cx);
+            self.set(self.current(cx.now()).saturating_add(*amount), cx);
         }
     }
 
@@ -175,12 +203,10 @@ impl Behavior for Health {
         let Some(asker) = request.interaction("attack").filter(|_| self.is_attackable(cx.settings())) else {
             return Verdict::NotMine;
         };
-        match asker.settings::<Ability>() {
+        match asker.stat(ATTACK_RANGE) {
             _ if asker.id() == cx.id() => Verdict::Refuse(Refusal::new("not_allowed", "You cannot attack yourself.")),
             None => Verdict::Refuse(Refusal::new("unavailable", "You have no way to attack.")),
-            Some(ability) => {
-                checks::refuse_unless(cx.can_hit(asker.tile(), cx.tile(), ability.range), "too_far").into()
-            }
+            Some(range) => checks::refuse_unless(cx.can_hit(asker.tile(), cx.tile(), range as u32), "too_far").into(),
         }
     }
 
@@ -197,7 +223,14 @@ impl Behavior for Health {
     }
 
     fn retune(&mut self, cx: &mut Cx<Settings>) {
-        self.0.take_if(|wound| wound.current >= cx.settings().max);
+        let Settings { max, regen_ms, .. } = *cx.settings();
+        let is_changed = max != self.max || self.wound.as_ref().is_some_and(|wound| wound.regen_ms != regen_ms);
+        let stays_whole = self.wound.is_none();
+        if is_changed && !stays_whole && !self.is_dead() {
+            self.wound = Some(self.wound_at(self.current(cx.now()).min(max), cx));
+            cx.changed();
+        }
+        self.max = max;
         self.set_timer(cx);
     }
 
@@ -209,11 +242,11 @@ impl Behavior for Health {
     }
 
     fn view(&self, cx: &Cx<Settings>) -> Shown {
-        Shown::Public(json!({ "current": self.current(cx), "max": cx.settings().max }))
+        Shown::Public(json!({ "current": self.current(cx.now()), "max": cx.settings().max }))
     }
 
     fn save(&self) -> Option<Wound> {
-        self.0.as_deref().cloned()
+        self.wound.as_deref().cloned()
     }
 
     fn offers(&self, settings: &Settings) -> Vec<Name> {
@@ -221,7 +254,7 @@ impl Behavior for Health {
     }
 
     fn waiting(&self, _: &Settings) -> Vec<(String, Option<Millis>)> {
-        self.0.iter().filter(|_| self.is_dead()).map(|wound| ("respawn".to_owned(), wound.respawn_at)).collect()
+        self.wound.iter().filter(|_| self.is_dead()).map(|wound| ("respawn".to_owned(), wound.respawn_at)).collect()
     }
 }
 
@@ -300,5 +333,37 @@ mod tests {
         assert_eq!([sim.ask(ann, dummy, "attack"), sim.ask(ann, bob, "attack")], ["accepted", "unavailable"]);
         sim.pass(5000);
         assert_eq!(sim.state(dummy)["health"]["current"], 9);
+    }
+
+    #[test]
+    fn a_change_of_the_maximum_or_of_regaining_heals_nothing() {
+        let mut sim = Sim::with(BEASTS);
+        let (dummy, ann) = (sim.spawn("dummy", (6, 5)), sim.join("ann", (5, 5)));
+        sim.ask(ann, dummy, "attack");
+        sim.act(ann, "stop", json!({})).unwrap();
+        sim.pass(60_000);
+        sim.set(dummy, "health.regen_ms", 1000);
+        assert_eq!(sim.state(dummy)["health"]["current"], 6);
+        sim.set(dummy, "health.max", 4);
+        sim.restart(60_000);
+        sim.set(dummy, "health.max", 9);
+        assert_eq!(sim.state(dummy)["health"], json!({ "current": 4, "max": 9 }));
+        sim.pass(2000);
+        assert_eq!(sim.state(dummy)["health"]["current"], 6);
+    }
+
+    #[test]
+    fn a_corpse_blocks_nothing_until_it_rises() {
+        let guard =
+            "[guard]\nbehaviors.solid = {}\nbehaviors.health = { max = 1, attackable = true, respawn_ms = 5000 }";
+        let mut sim = Sim::with(guard);
+        let (guard, ann) = (sim.spawn("guard", (6, 5)), sim.join("ann", (5, 5)));
+        sim.ask(ann, guard, "attack");
+        assert_eq!(sim.seen_by(ann).state(guard)["solid"]["on"], false);
+        sim.restart(1000);
+        sim.sign_in("ann").unwrap();
+        assert_eq!([sim.walk(ann, (6, 5)), sim.walk(ann, (5, 5))], ["accepted"; 2]);
+        sim.pass(4000);
+        assert_eq!(sim.walk(ann, (6, 5)), "unreachable");
     }
 }

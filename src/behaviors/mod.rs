@@ -2,6 +2,7 @@
 
 pub mod ability;
 pub mod aware;
+mod chat;
 mod checks;
 pub mod enemy;
 pub mod events;

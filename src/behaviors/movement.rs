@@ -9,17 +9,21 @@ use super::{
     events::{Died, Interrupted, WalkEnded},
 };
 use crate::{
-    entity::{BadSetting, Behavior, Cx, Moved, Request, Shown, Stop, Verdict},
+    entity::{BadSetting, Behavior, Cx, Moved, Request, Shown, Start, Stop, Teleport, Verdict},
     model::{Definitions, Event, Millis, Refusal, Ticket, Tile},
-    terrain::{Goal, NoPath},
+    terrain::NoPath,
 };
 
-/// How many tiles the search for one walk may look at.
+/// How many tiles the search for one walk may look at: the most, and the least however much the walker has searched.
 const SEARCH_BUDGET: usize = 40_000;
-
-/// After a search that used its whole budget, the walker's searches get this one for [`THRIFT_MS`].
 const THRIFTY_BUDGET: usize = 1_000;
-const THRIFT_MS: Millis = 500;
+
+/// A walker earns this many tiles of search each millisecond, and can save up for [`SEARCH_SAVINGS_MS`].
+const SEARCH_RATE: usize = 40;
+const SEARCH_SAVINGS_MS: Millis = 1500;
+
+/// How far a creature is moved to get it out of a wall. A player is moved as far as it takes.
+const RESCUE_RANGE: u32 = 32;
 
 /// A timer this late or less is made up for, so that a long walk keeps its pace. A longer stall is not.
 const LATENESS_MADE_UP: Millis = 5;
@@ -39,8 +43,20 @@ impl Default for Settings {
 pub struct Move {
     /// When the step under way ends. No request makes another begin sooner.
     free_at: Millis,
-    thrifty_until: Millis,
     walk: Option<Box<Walk>>,
+    owed: Option<Box<Owed>>,
+}
+
+/// What leaving, or going to another zone, must not let a walker off.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Owed {
+    free_at: Millis,
+    /// When its far searches are paid for.
+    searched_until: Millis,
+    /// Where the portal that it has stepped on leads, until that has moved it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    portal: Option<Teleport>,
 }
 
 struct Walk {
@@ -89,19 +105,36 @@ impl Move {
         let ms = if from.x == to.x || from.y == to.y { step_ms } else { (step_ms as f64 * SQRT_2).round() as Millis };
         self.free_at = cx.now() + ms;
         cx.step(to, ms);
+        let portal = cx.is_character().then(|| cx.portal_at(to)).flatten();
+        if portal.is_some() || self.owed.is_some() {
+            self.owed.get_or_insert_default().portal = portal;
+        }
         Some(ms)
     }
 
     fn plan(&mut self, goal: Tile, cx: &Cx<Settings>) -> Result<Vec<Tile>, Refusal> {
-        let thrifty = cx.now() < self.thrifty_until;
-        match cx.path(Goal::At(goal), if thrifty { THRIFTY_BUDGET } else { SEARCH_BUDGET }) {
-            Ok(path) => Ok(steps_of(path)),
-            Err(NoPath::Unreachable) => Err(Refusal::word("unreachable")),
-            Err(NoPath::TooCostly) => {
-                self.thrifty_until = if thrifty { self.thrifty_until } else { cx.now() + THRIFT_MS };
-                Err(Refusal::new("unreachable", "That is too far to find a way in one go."))
-            }
+        let path = self.search(goal, false, cx).map_err(|why| match why {
+            NoPath::Unreachable => Refusal::word("unreachable"),
+            NoPath::TooCostly => Refusal::new("unreachable", "That is too far to find a way in one go."),
+        })?;
+        let route = steps_of(path);
+        if cx.is_character() && route.iter().skip(1).any(|tile| cx.portal_at(*tile).is_some()) {
+            return Ok(self.search(goal, true, cx).map_or(route, steps_of));
         }
+        Ok(route)
+    }
+
+    /// Looks for a path within what is left of the walker's allowance, and charges it.
+    fn search(&mut self, goal: Tile, shun_portals: bool, cx: &Cx<Settings>) -> Result<Vec<Tile>, NoPath> {
+        let paid_at = self.owed.as_ref().map_or(0, |owed| owed.searched_until).max(cx.now());
+        let saved_up = (cx.now() + SEARCH_SAVINGS_MS).saturating_sub(paid_at) as usize * SEARCH_RATE;
+        let budget = saved_up.clamp(THRIFTY_BUDGET, SEARCH_BUDGET);
+        let (path, cost) = cx.costed_path(goal, budget, shun_portals);
+        let cost = if path == Err(NoPath::TooCostly) { budget } else { cost.min(budget) };
+        if cost > THRIFTY_BUDGET {
+            self.owed.get_or_insert_default().searched_until = paid_at + (cost / SEARCH_RATE) as Millis;
+        }
+        path
     }
 
     /// Takes the next step, counted from `since`, or waits until it may.
@@ -134,22 +167,57 @@ impl Move {
     }
 }
 
+/// However a walker has come to be in a wall, it is put on the nearest open tile. A creature that can step out is
+/// left, since a map may stand one behind a counter.
+fn leave_any_wall(cx: &mut Cx<Settings>) {
+    let (here, terrain) = (cx.tile(), cx.terrain());
+    if terrain.is_open(here) || !terrain.contains(here) || (!cx.is_character() && terrain.has_way_out(here)) {
+        return;
+    }
+    if let Some(open) = cx.nearest_open(here, if cx.is_character() { u32::MAX } else { RESCUE_RANGE }) {
+        cx.jump(open);
+    }
+}
+
 impl Behavior for Move {
     const NAME: &'static str = "move";
     type Settings = Settings;
-    type Saved = ();
+    type Saved = Owed;
 
     fn check(settings: &Settings, _: &Definitions) -> Result<(), BadSetting> {
         checks::duration("step_ms", settings.step_ms)
     }
 
-    fn init(_: &Settings, _: Option<()>) -> Result<Self, Refusal> {
-        Ok(Self::default())
+    fn init(_: &Settings, saved: Option<Owed>) -> Result<Self, Refusal> {
+        Ok(Self { free_at: saved.as_ref().map_or(0, |owed| owed.free_at), walk: None, owed: saved.map(Box::new) })
+    }
+
+    fn start(&mut self, why: Start, cx: &mut Cx<Settings>) {
+        if let Some(owed) = &mut self.owed {
+            if let Some(Teleport { zone, tile }) = owed.portal.take().filter(|_| why == Start::Loaded) {
+                // The place may have left the world meanwhile, and then the player stays.
+                let _ = cx.teleport(&zone, tile);
+            }
+            self.owed.take_if(|owed| owed.free_at.max(owed.searched_until) <= cx.now());
+            cx.changed();
+        }
+        leave_any_wall(cx);
+    }
+
+    fn retune(&mut self, cx: &mut Cx<Settings>) {
+        leave_any_wall(cx);
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) {
-        if self.walk.is_some() && (event.get::<Moved>().is_some_and(|moved| moved.jumped) || event.is::<Died>()) {
+        let jumped = event.get::<Moved>().is_some_and(|moved| moved.jumped);
+        if self.walk.is_some() && (jumped || event.is::<Died>()) {
             self.halt(cx);
+        }
+        if jumped {
+            if self.owed.as_mut().and_then(|owed| owed.portal.take()).is_some() {
+                cx.changed();
+            }
+            leave_any_wall(cx);
         }
     }
 
@@ -171,15 +239,23 @@ impl Behavior for Move {
         self.go_on(if on_time { self.free_at } else { cx.now() }, cx);
     }
 
-    /// Sent and not raised, so that it reaches a script that goes on in another zone.
     fn terminate(&mut self, _: Stop, cx: &mut Cx<Settings>) {
+        if self.free_at > cx.now() || self.owed.is_some() {
+            self.owed.get_or_insert_default().free_at = self.free_at;
+            cx.changed();
+        }
         if let Some(ticket) = self.walk.take().and_then(|walk| walk.ticket) {
+            // Sent and not raised, so that it reaches a script that goes on in another zone.
             cx.send(cx.id(), WalkEnded { ticket, arrived: false });
         }
     }
 
     fn view(&self, _: &Cx<Settings>) -> Shown {
         Shown::Facing
+    }
+
+    fn save(&self) -> Option<Owed> {
+        self.owed.as_deref().cloned()
     }
 
     fn waiting(&self, _: &Settings) -> Vec<(String, Option<Millis>)> {
@@ -272,5 +348,86 @@ mod tests {
         sim.put(ann, (6, 6));
         sim.pass(5000);
         assert_eq!(sim.tile(ann), (6, 6).into());
+    }
+
+    #[test]
+    fn the_step_under_way_is_the_characters_however_they_come_and_go() {
+        for absence in ABSENCES {
+            let mut sim = Sim::with("");
+            let ann = sim.join("ann", (5, 5));
+            sim.walk(ann, (6, 5));
+            absence(&mut sim, ann);
+            sim.walk(ann, (7, 5));
+            sim.pass(90);
+            assert_eq!(sim.tile(ann), (6, 5).into());
+            sim.pass(10);
+            assert_eq!(sim.tile(ann), (7, 5).into());
+        }
+    }
+
+    #[test]
+    fn far_searches_are_rationed_even_when_they_succeed() {
+        let wall = format!("{}#", ".".repeat(50));
+        let mut sim = Files::new("").with("maps/field.tmj", &map(100, &[&*wall; 95], json!([]))).sim();
+        let ann = sim.join("ann", (5, 5));
+        let found = (0..50).take_while(|_| sim.walk(ann, (99, 0)) == "accepted").count();
+        assert!((5..20).contains(&found), "{found}");
+        ABSENCES[0](&mut sim, ann);
+        assert_eq!([sim.walk(ann, (99, 0)), sim.walk(ann, (30, 30))], ["unreachable", "accepted"]);
+        sim.pass(1000);
+        assert_eq!(sim.walk(ann, (99, 0)), "accepted");
+    }
+
+    #[test]
+    fn whoever_comes_to_be_in_a_wall_gets_the_nearest_open_tile() {
+        const THINGS: &str = "[gate]\nbehaviors.portal = { x = 1, y = 2 }\n[cat]\nbehaviors.move = {}\n[sign]";
+        let walled = Files::new(THINGS).with_field(&["######", "#.####", "######", "######"]);
+        let ways: [fn(&Files) -> (Sim, crate::Id); 6] = [
+            |walled| {
+                let mut sim = walled.clone().edit("world.toml", "x = 5, y = 5", "x = 1, y = 2").sim();
+                let ann = sim.sign_in("ann").unwrap();
+                (sim, ann)
+            },
+            |walled| {
+                let mut sim = Sim::with(THINGS);
+                let ann = sim.join("ann", (1, 2));
+                sim.reload(walled).unwrap();
+                (sim, ann)
+            },
+            |walled| {
+                let mut sim = Sim::with(THINGS);
+                let ann = sim.join("ann", (1, 2));
+                sim.leave(ann);
+                sim.reload(walled).unwrap();
+                sim.sign_in("ann").unwrap();
+                (sim, ann)
+            },
+            |walled| {
+                let mut sim = walled.sim();
+                let ann = sim.join("ann", (5, 5));
+                sim.patch(ann, json!({ "zone": "cave", "x": 1, "y": 2 })).unwrap();
+                sim.patch(ann, json!({ "zone": "field" })).unwrap();
+                (sim, ann)
+            },
+            |walled| {
+                let mut sim = walled.sim();
+                let (_, ann) = (sim.spawn("gate", (6, 5)), sim.join("ann", (5, 5)));
+                sim.walk(ann, (6, 5));
+                (sim, ann)
+            },
+            |walled| {
+                let mut sim = walled.sim();
+                let ann = sim.join("ann", (1, 2));
+                (sim, ann)
+            },
+        ];
+        for way in ways {
+            let (mut sim, ann) = way(&walled);
+            // Not the cell at (1, 1), which has no way out.
+            assert_eq!((sim.tile(ann), sim.walk(ann, (9, 9))), ((1, 4).into(), "accepted".into()));
+        }
+        let mut sim = walled.sim();
+        let things = [("cat", (3, 2)), ("cat", (3, 3)), ("sign", (3, 2))].map(|(kind, at)| sim.spawn(kind, at));
+        assert_eq!(things.map(|thing| sim.tile(thing)), [(3, 4), (3, 3), (3, 2)].map(Into::into));
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    checks,
+    chat::Allowance,
     events::{Died, Engage, Fighting, Interrupted, Quit, Release, Respawned, Tell},
     movement::Move,
 };
@@ -11,12 +11,6 @@ use crate::{
     entity::{Cx, Moved, Next, Request, State, Verdict},
     model::{Event, Id, Map, Millis, Name, Refusal, ServerMessage},
 };
-
-const MAX_CHAT_CHARACTERS: usize = 280;
-
-/// A player may say this many things at once, and then one each [`CHAT_EVERY`].
-const CHAT_BURST: Millis = 5;
-const CHAT_EVERY: Millis = 1000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Settings {
@@ -27,9 +21,8 @@ pub struct Settings {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Player {
     doing: Doing,
-    /// When the player's allowance of chat is whole again.
-    #[serde(skip)]
-    quiet_at: Millis,
+    #[serde(default, skip_serializing_if = "Allowance::is_unused")]
+    chat: Allowance,
 }
 
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -53,7 +46,12 @@ struct Say {
 
 impl Player {
     fn go(&self, doing: Doing) -> Next<Self> {
-        Next::Go(Self { doing, quiet_at: self.quiet_at })
+        Next::Go(Self { doing, chat: self.chat })
+    }
+
+    /// Pays for one line of chat, and gives it as others are to see it.
+    pub fn spend_chat(&mut self, text: &str, now: Millis) -> Result<String, Refusal> {
+        self.chat.spend(text, now)
     }
 
     fn engage(&mut self, engage: &Engage, at: Id, cx: &mut Cx<Settings>) -> Next<Self> {
@@ -131,13 +129,7 @@ impl State for Player {
 
     fn perform(&mut self, request: &Request, cx: &mut Cx<Settings>) -> Result<Next<Self>, Refusal> {
         let Say { text } = request.args()?;
-        checks::require(!text.trim().is_empty() && text.chars().count() <= MAX_CHAT_CHARACTERS, || {
-            Refusal::bad_request(format!("`text` must have 1 to {MAX_CHAT_CHARACTERS} characters"))
-        })?;
-        let quiet_at = self.quiet_at.max(cx.now()) + CHAT_EVERY;
-        checks::refuse_unless(quiet_at <= cx.now() + CHAT_BURST * CHAT_EVERY, "rate_limited")?;
-        self.quiet_at = quiet_at;
-        cx.say(text);
+        cx.say(self.spend_chat(&text, cx.now())?);
         Ok(Next::Stay)
     }
 
@@ -150,7 +142,7 @@ impl State for Player {
 mod tests {
     use serde_json::json;
 
-    use crate::sim::{Sim, fixture::word};
+    use crate::sim::{Sim, fixture::*};
 
     #[test]
     fn chat_reaches_those_nearby_within_its_limits() {
@@ -164,5 +156,16 @@ mod tests {
         sim.act(ann, "say", json!({ "text": "<b>" })).unwrap();
         assert_eq!([ann, bob, cy].map(|hearer| sim.seen_by(hearer).heard("chat", ann).len()), [6, 6, 0]);
         assert_eq!(sim.seen_by(bob).state(ann)["player"], json!({ "name": "ann", "state": "idle" }));
+    }
+
+    #[test]
+    fn the_allowance_of_chat_is_the_characters_however_they_come_and_go() {
+        for absence in ABSENCES {
+            let mut sim = Sim::with("");
+            let ann = sim.join("ann", (5, 5));
+            (0..5).for_each(|_| sim.act(ann, "say", json!({ "text": "hi" })).unwrap());
+            absence(&mut sim, ann);
+            assert_eq!(word(sim.act(ann, "say", json!({ "text": "hi" }))), "rate_limited");
+        }
     }
 }

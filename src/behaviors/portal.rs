@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    entity::{BadSetting, Behavior, Cx, Start, Teleport},
+    entity::{BadSetting, Behavior, Cx, Moved, Start, Stop, Teleport},
     model::{Definitions, Event, Name, Refusal, Tile},
     space::{Of, Sighted, Watch},
 };
@@ -18,6 +18,14 @@ pub struct Settings {
 }
 
 pub struct Portal;
+
+fn destination(cx: &Cx<Settings>) -> Option<Teleport> {
+    let Settings { zone, x, y } = cx.settings();
+    let tile = Tile::new((*x)?, (*y)?);
+    // Only a named zone's bounds can be checked with the settings.
+    let tile = if zone.is_some() { tile } else { cx.terrain().clamp(tile) };
+    Some(Teleport { zone: zone.as_ref().unwrap_or(cx.zone()).clone(), tile })
+}
 
 impl Behavior for Portal {
     const NAME: &'static str = "portal";
@@ -38,15 +46,23 @@ impl Behavior for Portal {
 
     fn start(&mut self, _: Start, cx: &mut Cx<Settings>) {
         cx.watch(Watch::new(0, Of::Players));
+        self.retune(cx);
+    }
+
+    fn retune(&mut self, cx: &mut Cx<Settings>) {
+        cx.set_portal(destination(cx));
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) {
-        if let (Some(Sighted { walked: true, .. }), Settings { zone, x: Some(x), y: Some(y) }) =
-            (event.get(), cx.settings())
-        {
-            let zone = zone.as_ref().unwrap_or(cx.zone()).clone();
-            cx.send(event.sender(), Teleport { zone, tile: Tile::new(*x, *y) });
+        if let Some(Sighted { walked: true, .. }) = event.get() {
+            destination(cx).into_iter().for_each(|there| cx.send(event.sender(), there));
+        } else if event.is::<Moved>() {
+            self.retune(cx);
         }
+    }
+
+    fn terminate(&mut self, _: Stop, cx: &mut Cx<Settings>) {
+        cx.set_portal(None);
     }
 }
 
@@ -54,7 +70,12 @@ impl Behavior for Portal {
 mod tests {
     use serde_json::json;
 
-    use crate::sim::Sim;
+    use crate::{
+        model::ClientMessage,
+        sim::{Sim, fixture::*},
+    };
+
+    const GATE: &str = "[gate]\nbehaviors.portal = { zone = 'cave', x = 3, y = 3 }";
 
     #[test]
     fn a_player_walks_through_and_does_not_bounce_back() {
@@ -63,7 +84,7 @@ mod tests {
         let back = sim.spawn_with("gate", (0, 0), json!({ "portal.zone": "field", "portal.x": 7, "portal.y": 5 }));
         sim.patch(back, json!({ "zone": "cave", "x": 3, "y": 3 })).unwrap();
         let (ann, bob) = (sim.join("ann", (5, 5)), sim.join("bob", (5, 5)));
-        sim.walk(ann, (9, 5));
+        sim.walk(ann, (7, 5));
         sim.pass(5000);
         assert_eq!((sim.seen_by(ann).zone.as_deref(), sim.tile(ann)), (Some("cave"), (3, 3).into()));
         assert!(!sim.seen_by(bob).sees(ann) && sim.count(ann, "coin") == 100);
@@ -71,5 +92,38 @@ mod tests {
         sim.walk(ann, (3, 3));
         sim.pass(5000);
         assert!(sim.seen_by(bob).sees(ann) && sim.tile(ann) == (7, 5).into());
+    }
+
+    #[test]
+    fn a_walk_goes_round_a_portal_unless_it_is_the_only_way() {
+        let mut sim = Files::new(GATE).with_field(&["....", "####"]).sim();
+        let (gate, ann) = (sim.spawn("gate", (7, 5)), sim.join("ann", (5, 5)));
+        sim.walk(ann, (9, 5));
+        sim.pass(5000);
+        assert_eq!(sim.tile(ann), (9, 5).into());
+        sim.put(gate, (2, 0));
+        sim.walk(ann, (5, 5));
+        sim.pass(400);
+        assert_eq!(sim.tile(ann), (5, 5).into());
+        sim.walk(ann, (0, 0));
+        sim.pass(5000);
+        assert_eq!(sim.seen_by(ann).zone.as_deref(), Some("cave"));
+    }
+
+    #[test]
+    fn leaving_with_the_step_does_not_slip_past_it() {
+        for zone in ["field", "cave"] {
+            let mut sim = Sim::with(GATE);
+            sim.spawn_with("gate", (6, 5), json!({ "portal.zone": zone }));
+            let ann = sim.join("ann", (5, 5));
+            let args = json!({ "x": 6, "y": 5 }).as_object().cloned();
+            sim.enqueue(ann, |req| ClientMessage::ActionRequested { req, action: "walk".into(), args });
+            sim.leave(ann);
+            sim.sign_in("ann").unwrap();
+            assert_eq!((sim.seen_by(ann).zone.as_deref(), sim.tile(ann)), (Some(zone), (3, 3).into()));
+            sim.patch(ann, json!({ "zone": "field", "x": 6, "y": 5 })).unwrap();
+            ABSENCES[0](&mut sim, ann);
+            assert_eq!(sim.tile(ann), (6, 5).into());
+        }
     }
 }

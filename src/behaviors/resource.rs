@@ -1,10 +1,12 @@
 //! A tree, a deposit, or anything else that yields an item for each spell of work.
 
+use std::any::Any;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
     checks,
-    events::{Engage, Exhausted, GrantXp, Quit, Release},
+    events::{Dying, Engage, Exhausted, GrantXp, Quit, Release},
     health::Health,
     skills::level_of,
 };
@@ -71,7 +73,11 @@ fn pay(by: Id, cx: &mut Cx<Settings>) -> u64 {
     if let Some(skill) = &cx.settings().skill {
         cx.send(by, GrantXp { skill: skill.clone(), xp: cx.settings().xp });
     }
-    cx.with::<Health, _>(|health, cx| health.lose(1, Some(by), cx)).unwrap_or(0)
+    let left = cx.with::<Health, _>(|health, cx| {
+        health.drain(1, by, cx);
+        health.current(cx.now())
+    });
+    left.unwrap_or(0)
 }
 
 impl State for Resource {
@@ -149,6 +155,12 @@ impl State for Resource {
             },
             (Self::Available | Self::Engaged { .. }, _) if event.is::<Exhausted>() => Next::Go(Self::Depleted),
             _ => Next::Stay,
+        }
+    }
+
+    fn adjust(&mut self, proposal: &mut dyn Any, _: &mut Cx<Settings>) {
+        if let Some(Dying { spared }) = proposal.downcast_mut() {
+            *spared = true;
         }
     }
 

@@ -1,11 +1,12 @@
-//! Blocks its tile while on.
+//! Blocks its tile while it is on and alive.
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::events::{Died, Respawned, StillDead};
 use crate::{
     entity::{Behavior, Cx, Shown, Start, Stop},
-    model::Refusal,
+    model::{Event, Refusal},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,10 @@ impl Default for Settings {
 
 pub struct Solid;
 
+fn blocks(cx: &Cx<Settings>) -> bool {
+    cx.settings().on && cx.is_alive()
+}
+
 impl Behavior for Solid {
     const NAME: &'static str = "solid";
     type Settings = Settings;
@@ -35,7 +40,14 @@ impl Behavior for Solid {
     }
 
     fn retune(&mut self, cx: &mut Cx<Settings>) {
-        cx.set_solid(cx.settings().on);
+        cx.set_solid(blocks(cx));
+    }
+
+    fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) {
+        if event.is::<Died>() || event.is::<StillDead>() || event.is::<Respawned>() {
+            self.retune(cx);
+            cx.changed();
+        }
     }
 
     fn terminate(&mut self, _: Stop, cx: &mut Cx<Settings>) {
@@ -43,6 +55,6 @@ impl Behavior for Solid {
     }
 
     fn view(&self, cx: &Cx<Settings>) -> Shown {
-        Shown::Public(json!({ "on": cx.settings().on }))
+        Shown::Public(json!({ "on": blocks(cx) }))
     }
 }

@@ -50,6 +50,9 @@ pub trait Behavior: Sized + 'static {
     /// An event from a sibling, from another entity, or from a watch.
     fn hear(&mut self, _event: &Event, _cx: &mut Cx<Self::Settings>) {}
 
+    /// A sibling is about to do something, and through [`Cx::consult`] lets this behavior change it first.
+    fn adjust(&mut self, _proposal: &mut dyn Any, _cx: &mut Cx<Self::Settings>) {}
+
     /// Says whether a request is this behavior's, and may go ahead. One refusal stops it for all.
     fn validate(&self, _request: &Request, _cx: &mut Cx<Self::Settings>) -> Verdict {
         Verdict::NotMine
@@ -201,6 +204,7 @@ impl<'a, 'e> At<'a, 'e> {
 pub trait Running: Any {
     fn start(&mut self, why: Start, at: At);
     fn hear(&mut self, event: &Event, at: At);
+    fn adjust(&mut self, proposal: &mut dyn Any, at: At);
     fn validate(&self, request: &Request, at: At) -> Verdict;
     fn perform(&mut self, request: &Request, at: At) -> Result<(), Refusal>;
     fn wake(&mut self, at: At);
@@ -221,6 +225,10 @@ impl<B: Behavior> Running for B {
 
     fn hear(&mut self, event: &Event, at: At) {
         Behavior::hear(self, event, &mut at.cx());
+    }
+
+    fn adjust(&mut self, proposal: &mut dyn Any, at: At) {
+        Behavior::adjust(self, proposal, &mut at.cx());
     }
 
     fn validate(&self, request: &Request, at: At) -> Verdict {

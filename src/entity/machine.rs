@@ -1,5 +1,7 @@
 //! A state machine as a behavior.
 
+use std::any::Any;
+
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{BadSetting, Behavior, Cx, Request, Shown, Start, Stop, Verdict};
@@ -55,6 +57,9 @@ pub trait State: Default + Serialize + DeserializeOwned + 'static {
     fn hear(&mut self, _event: &Event, _cx: &mut Cx<Self::Settings>) -> Next<Self> {
         Next::Stay
     }
+
+    /// As [`Behavior::adjust`].
+    fn adjust(&mut self, _proposal: &mut dyn Any, _cx: &mut Cx<Self::Settings>) {}
 
     /// As [`Behavior::validate`].
     fn validate(&self, _request: &Request, _cx: &mut Cx<Self::Settings>) -> Verdict {
@@ -210,6 +215,10 @@ impl<S: State> Behavior for Machine<S> {
             Next::Stay => {}
             next => self.advance(next, cx.now(), cx),
         }
+    }
+
+    fn adjust(&mut self, proposal: &mut dyn Any, cx: &mut Cx<S::Settings>) {
+        self.state.adjust(proposal, cx);
     }
 
     fn validate(&self, request: &Request, cx: &mut Cx<S::Settings>) -> Verdict {

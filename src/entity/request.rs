@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::{Behavior, Blueprint, Spec, Turn, Verdict, property_value};
+use super::{Blueprint, Spec, Turn, Verdict, property_value};
 use crate::{
     items::Ledger,
     model::{BAG, EQUIPPED, Id, IncidentKind, Map, Refusal, ServerMessage, Sink, Tile, Value, Values},
@@ -98,9 +98,10 @@ impl Asker {
         property_value(&self.blueprint, self.properties.as_deref(), name)
     }
 
-    /// The settings of one of its behaviors.
-    pub(crate) fn settings<B: Behavior>(&self) -> Option<&B::Settings> {
-        self.specs.iter().find(|spec| &*spec.name == B::NAME)?.try_typed()
+    /// The value in effect of one of its numeric settings.
+    pub(crate) fn stat(&self, path: &str) -> Option<f64> {
+        let (behavior, key) = path.split_once('.')?;
+        self.specs.iter().find(|spec| &*spec.name == behavior)?.prepared.settings.get(key)?.as_f64()
     }
 
     pub(crate) fn seen(&self) -> &Seen {

@@ -8,12 +8,22 @@ use super::Id;
 #[derive(Clone)]
 pub struct Event {
     sender: Id,
+    wants_receipt: bool,
     body: Arc<dyn Any + Send + Sync>,
 }
 
 impl Event {
     pub(crate) fn new(sender: Id, body: impl Any + Send + Sync) -> Self {
-        Self { sender, body: Arc::new(body) }
+        Self { sender, wants_receipt: false, body: Arc::new(body) }
+    }
+
+    pub(crate) fn for_receipt(self) -> Self {
+        Self { wants_receipt: true, ..self }
+    }
+
+    /// Whether the sender wants to hear what came of it.
+    pub(crate) fn wants_receipt(&self) -> bool {
+        self.wants_receipt
     }
 
     /// The event, if it is a `T`.

@@ -113,6 +113,19 @@ pub fn word(outcome: Result<(), Refusal>) -> String {
     outcome.map_or_else(|refusal| refusal.reason.into_owned(), |()| "accepted".into())
 }
 
+/// The ways for the player `ann` to go from the field and be back at once.
+pub const ABSENCES: [fn(&mut Sim, Id); 3] = [
+    |sim, ann| {
+        sim.leave(ann);
+        sim.sign_in("ann").unwrap();
+    },
+    |sim, ann| {
+        sim.disconnect(ann);
+        sim.sign_in("ann").unwrap();
+    },
+    |sim, ann| ["cave", "field"].into_iter().for_each(|zone| sim.patch(ann, json!({ "zone": zone })).unwrap()),
+];
+
 impl Sim {
     #[track_caller]
     pub(crate) fn with(templates: &str) -> Self {

@@ -9,6 +9,7 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use super::{
+    portals::Portals,
     seen::{EntityFlags, Seen},
     sight::{ChunkAt, Sight},
     viewer::Viewer,
@@ -62,6 +63,8 @@ pub struct Board {
     /// Only those with something in them.
     pub chunks: FxHashMap<ChunkAt, Chunk>,
     solids: FxHashMap<Tile, u32>,
+    /// Each portal keeps its own entry.
+    pub portals: Portals,
     /// In id order, for the admin list.
     by_template: BTreeMap<Name, BTreeSet<Id>>,
     pub players: usize,
@@ -76,6 +79,7 @@ impl Board {
             entries: FxHashMap::default(),
             chunks: FxHashMap::default(),
             solids: FxHashMap::default(),
+            portals: Portals::default(),
             by_template: BTreeMap::new(),
             players: 0,
             watching_any: 0,

@@ -2,6 +2,7 @@
 
 mod board;
 mod move_batch;
+mod portals;
 mod seen;
 mod sight;
 mod view;

@@ -1,6 +1,7 @@
 //! The ground of a zone: its tiles, the steps and paths across them, and the Tiled maps they come from.
 
 mod grid;
+mod nearest;
 mod path;
 mod regions;
 mod runs;

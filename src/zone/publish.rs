@@ -282,6 +282,7 @@ impl Publishing<'_> {
         self.publisher.watchers.remove(self.board, id);
         self.board.unlist(id);
         self.board.entries.remove(&id);
+        self.board.portals.remove(id);
         self.zone.forget(id);
         let (host, chain) = (self.zone.state.host.clone(), self.chain.clone());
         // Nothing may write this entity from elsewhere until its last changes here are in the store's queue.

@@ -5,6 +5,7 @@ mod goods;
 mod lifecycle;
 mod properties;
 mod surroundings;
+mod walking;
 
 use std::{any::Any, sync::atomic::Ordering::Relaxed};
 
@@ -89,6 +90,22 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         self.turn.spend(1)?;
         self.turn.post(to, Mail::Event(Event::new(self.id(), event)));
         Ok(())
+    }
+
+    /// As [`Cx::send`], for an event whose outcome this entity wants to hear.
+    pub(crate) fn send_for_receipt(&mut self, to: Id, event: impl Any + Send + Sync) {
+        match self.turn.spend(1) {
+            Ok(()) => self.turn.post(to, Mail::Event(Event::new(self.id(), event).for_receipt())),
+            Err(endless) => self.fault(endless.message),
+        }
+    }
+
+    /// Lets each other behavior of this entity [adjust](Behavior::adjust) a proposal, in order and at once.
+    pub fn consult<P: Any>(&mut self, mut proposal: P) -> P {
+        for slot in 0..self.turn.entity.slots.len() {
+            self.turn.lift(slot, |behavior, at| behavior.adjust(&mut proposal, at));
+        }
+        proposal
     }
 
     /// Says something to the players who see the entity.

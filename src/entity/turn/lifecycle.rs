@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 use crate::{
     entity::{
         Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, Slot, Start, Stop, Turn,
-        ZoneState, buildable, clamp,
+        ZoneState, buildable,
     },
     model::{Change, Event, Holding, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},
     space::EntityFlags,
@@ -75,12 +75,12 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
         Slot { saved: saved.and_then(upgraded), spec, behavior: behavior.ok(), due: NEVER }
     });
     let slots = slots.collect();
-    let (inner, tile) = (snapshot.inner, clamp(snapshot.tile, &content.terrain));
+    let (inner, tile) = (snapshot.inner, content.terrain.clamp(snapshot.tile));
     let mut entity = Entity {
         id: snapshot.id,
         blueprint: blueprint.clone(),
         tile,
-        home: inner.home.map_or(tile, |home| clamp(home, &content.terrain)),
+        home: inner.home.map_or(tile, |home| content.terrain.clamp(home)),
         flags: EntityFlags { facing: inner.facing, solid: false, alive: true, character: spawn.character },
         saved: spawn.saved,
         gone: false,

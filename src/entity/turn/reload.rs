@@ -8,8 +8,7 @@ use std::{
 
 use crate::{
     entity::{Blueprint, Cause, PendingExit, Rules, Spec, Turn, Writer, admit},
-    model::{Holding, Id, Inner, Name, SavedBehavior, Tile, Value, Values},
-    terrain::Terrain,
+    model::{Holding, Id, Inner, Name, SavedBehavior, Value, Values},
 };
 
 /// Old names, each with its new one, or with none if what it named is discarded.
@@ -117,9 +116,9 @@ impl Turn<'_> {
         let (world, here) = (&self.content.rules.definitions, self.entity.tile);
         match follow(zones, &self.zone.name).filter(|zone| world.zones.contains_key(*zone)) {
             Some(zone) if *zone == self.zone.name => {
-                self.entity.home = clamp(self.entity.home, &self.content.terrain);
+                self.entity.home = self.content.terrain.clamp(self.entity.home);
                 if !self.content.terrain.contains(here) {
-                    self.relocate(clamp(here, &self.content.terrain), 0);
+                    self.relocate(self.content.terrain.clamp(here), 0);
                 }
             }
             Some(zone) => self.request_exit(PendingExit::Travel(zone.clone(), here)),
@@ -149,12 +148,6 @@ impl Turn<'_> {
             follow(renamed, item).into_iter().for_each(|new| ledger.set(place, new, ledger.held(place, new) + count));
         }
     }
-}
-
-/// The nearest tile on the map.
-pub fn clamp(tile: Tile, terrain: &Terrain) -> Tile {
-    let within = |at: i32, size: u32| at.min(size as i32 - 1).max(0);
-    Tile::new(within(tile.x, terrain.width()), within(tile.y, terrain.height()))
 }
 
 /// An instance's values under a changed template. A saved one stays as the database has it, even if the default moved.

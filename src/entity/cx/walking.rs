@@ -1,0 +1,57 @@
+//! Where an entity can stand, and how it gets there.
+
+use std::cell::Cell;
+
+use crate::{
+    entity::{Cx, Teleport},
+    model::Tile,
+    terrain::{Goal, NoPath},
+};
+
+/// About how many neighbours a search looks at for each tile that it expands.
+const PROBES_PER_TILE: usize = 6;
+
+impl<S> Cx<'_, '_, S> {
+    /// A shortest walk from here, with both ends, and about how many tiles were searched for it.
+    /// With `shun_portals`, it steps on none but the goal.
+    pub(crate) fn costed_path(
+        &self,
+        goal: Tile,
+        budget: usize,
+        shun_portals: bool,
+    ) -> (Result<Vec<Tile>, NoPath>, usize) {
+        let (board, probes) = (self.turn.zone.board.borrow(), Cell::new(0));
+        let is_barred = |tile| {
+            probes.update(|probes| probes + 1);
+            board.is_solid(tile) || (shun_portals && tile != goal && board.portals.destination(tile).is_some())
+        };
+        let path = self.terrain().path(self.tile(), Goal::At(goal), is_barred, budget);
+        (path, probes.get() / PROBES_PER_TILE)
+    }
+
+    /// The nearest tile within `range` with no wall, solid or portal on it.
+    pub(crate) fn nearest_open(&self, from: Tile, range: u32) -> Option<Tile> {
+        let board = self.turn.zone.board.borrow();
+        self.terrain()
+            .nearest_open(from, range, |tile| board.is_solid(tile) || board.portals.destination(tile).is_some())
+    }
+
+    /// Puts the entity on a tile of its map that the caller has checked.
+    pub(crate) fn jump(&mut self, to: Tile) {
+        self.turn.relocate(to, 0);
+    }
+
+    /// Says where a player who steps on the entity's tile is taken.
+    pub(crate) fn set_portal(&mut self, destination: Option<Teleport>) {
+        let portals = &mut self.turn.zone.board.borrow_mut().portals;
+        match destination {
+            Some(Teleport { zone, tile }) => portals.insert(self.id(), self.tile(), zone, tile),
+            None => portals.remove(self.id()),
+        }
+    }
+
+    pub(crate) fn portal_at(&self, tile: Tile) -> Option<Teleport> {
+        let board = self.turn.zone.board.borrow();
+        board.portals.destination(tile).map(|(zone, tile)| Teleport { zone: zone.clone(), tile })
+    }
+}
