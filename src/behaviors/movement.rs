@@ -382,7 +382,8 @@ mod tests {
     fn whoever_comes_to_be_in_a_wall_gets_the_nearest_open_tile() {
         const THINGS: &str = "[gate]\nbehaviors.portal = { x = 1, y = 2 }\n[cat]\nbehaviors.move = {}\n[sign]";
         let walled = Files::new(THINGS).with_field(&["######", "#.####", "######", "######"]);
-        let ways: [fn(&Files) -> (Sim, crate::Id); 6] = [
+        type Way = fn(&Files) -> (Sim, crate::Id);
+        let ways: [Way; 6] = [
             |walled| {
                 let mut sim = walled.clone().edit("world.toml", "x = 5, y = 5", "x = 1, y = 2").sim();
                 let ann = sim.sign_in("ann").unwrap();

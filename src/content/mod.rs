@@ -4,6 +4,7 @@
 
 mod assets;
 mod client;
+mod destinations;
 mod document;
 mod inheritance;
 mod instance;
@@ -106,9 +107,12 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
 
     let placer = Placer::new(&templates, &player, rules.as_ref());
     let (mut facts, mut zones, mut hash) = (BTreeMap::new(), BTreeMap::new(), source.hash);
-    for (name, map) in maps {
+    let placed: Vec<_> = maps.values().map(|map| placer.place(&map.objects, &map.terrain, &mut problems)).collect();
+    if let Some(rules) = &rules {
+        destinations::check(rules, &manifest, &templates, &maps, &placed, &mut problems);
+    }
+    for ((name, map), placements) in maps.into_iter().zip(placed) {
         problems.warn_all(placer.near_misses(&map.objects));
-        let placements = placer.place(&map.objects, &map.terrain, &mut problems);
         facts.insert(name.clone(), ZoneFacts::new(&map.terrain, placements.len()));
         let zone = ZoneContent::new(&name, map, placements);
         hash.add(&zone.map_url, &serde_json::to_vec(&zone.placements).expect("every key is a string"));
