@@ -20,6 +20,7 @@ pub const MAX_ZONES: usize = 4096;
 /// The most items, and the most recipes.
 pub const MAX_ITEMS: usize = 50_000;
 pub const MAX_VIEW_RADIUS: u64 = 128;
+const LATEST_EDITION: u64 = 2;
 const USUAL_VIEW_RADIUS: u32 = 16;
 
 /// What could be read of `world.toml`. A part that could not is empty, and has been reported.
@@ -28,6 +29,7 @@ pub struct Manifest {
     /// Whether the file was read with no syntax error, so that what it lacks is truly missing.
     pub whole: bool,
     pub name: String,
+    pub edition: u32,
     pub player: Option<(Name, Spot)>,
     pub start: Option<(Name, Tile, Spot)>,
     pub view_radius: u32,
@@ -50,15 +52,31 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
     let Document { root, whole } = Document::parse(MANIFEST, &text, problems);
     // What a syntax error leaves behind would only give false leads.
     let problems = if whole { problems } else { &mut Problems::default() };
-    let keys = ["name", "player", "start", "view_radius", "client", "zones", "items", "recipes", "kit", "kit_settings"];
+    let keys = [
+        "name",
+        "edition",
+        "player",
+        "start",
+        "view_radius",
+        "client",
+        "zones",
+        "items",
+        "recipes",
+        "kit",
+        "kit_settings",
+    ];
     let Some(world) = root.fields(&keys, problems) else { return Manifest::default() };
 
     let client = world.get("client").and_then(|node| node.fields(&["min_version", "update_url"], problems));
     let player = world.need("player", "\"hero\"", problems);
     let view_radius = world.get("view_radius").and_then(|node| node.whole(1..=MAX_VIEW_RADIUS, problems));
+    let edition = world
+        .get("edition")
+        .map_or(1, |node| node.whole(1..=LATEST_EDITION, problems).unwrap_or(LATEST_EDITION)) as u32;
     let items = items(world, problems);
     Manifest {
         whole,
+        edition,
         name: world.get("name").and_then(|node| node.text(problems)).unwrap_or("Dormouse").into(),
         player: player.and_then(|node| Some((node.text(problems)?.into(), node.at.clone()))),
         start: start(world, problems),

@@ -148,6 +148,7 @@ fn define(
     let size = |zone| maps.get(zone).map_or((u32::MAX, u32::MAX), |map| (map.terrain.width(), map.terrain.height()));
     let mut definitions = Definitions {
         name: manifest.name.clone(),
+        edition: manifest.edition,
         view_radius: manifest.view_radius,
         zones: manifest.zones.keys().map(|zone| (zone.clone(), size(zone))).collect(),
         templates: templates.spawnable.clone(),

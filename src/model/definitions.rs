@@ -11,6 +11,8 @@ pub const GROUND_ITEM: &str = "ground_item";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Definitions {
     pub(crate) name: String,
+    /// Which names and defaults the world's files see.
+    pub(crate) edition: u32,
     /// The template of a new character.
     pub(crate) player: Name,
     pub(crate) start_zone: Name,
