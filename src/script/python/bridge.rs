@@ -1,16 +1,21 @@
 //! Converts between [`Data`] and the interpreter's objects.
 //!
-//! An entity crosses as a host *class*, the one host object that hashes and compares by identity alone.
+//! An entity crosses as a host *class*, the one host object that hashes and compares by identity alone. A record
+//! crosses as a named tuple, under a name that no script could give one. With no fields, that is false.
 
 use monty_types::{ExcType, MontyClassType, MontyException, MontyObject, MontyType, MontyUuid};
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Raise, Target};
+use super::data::{Data, Raise, Target};
 use crate::model::{Id, Name};
 
 const ENTITY: u64 = 0;
 const WORLD: u64 = 1;
 const FIRST_PART: u64 = 2;
+
+/// These begin the names of classes, which the glue reads too.
+const TABLE: &str = "<table ";
+const FAILED: &str = "<failed: ";
 
 /// Remembers the names of the behaviors that one run has met, since only a number fits beside an id.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -77,6 +82,14 @@ impl Bridge {
                 self.handle(&Target::Entity(id), format!("<{template} {id}>"), attrs)
             }
             Data::Part(id, name) => self.handle(&Target::Part(id, name.clone()), format!("<{name} of {id}>"), vec![]),
+            Data::Table(id, name) => self.handle(&Target::Part(id, name.clone()), format!("{TABLE}{name}>"), vec![]),
+            Data::Record(class, fields) => {
+                let (field_names, values) = fields.into_iter().map(|(name, item)| (name, self.object(item))).unzip();
+                MontyObject::NamedTuple { type_name: format!("<{class}>"), field_names, values }
+            }
+            Data::Failed(reason) => {
+                MontyObject::NamedTuple { type_name: format!("{FAILED}{reason}>"), field_names: vec![], values: vec![] }
+            }
             Data::World => self.handle(&Target::World, "<world>".into(), vec![]),
             Data::Method(target, name) => {
                 MontyObject::Function { name: format!("{name}@{}", self.key(&target)), docstring: None }
@@ -92,6 +105,14 @@ impl Bridge {
             MontyObject::BigInt(_) => Data::Other("a number of more than 64 bits".into()),
             MontyObject::Float(number) => Data::Float(number),
             MontyObject::String(text) => Data::Text(text),
+            MontyObject::NamedTuple { type_name, field_names, values } if type_name.starts_with('<') => {
+                let name = type_name.strip_suffix('>').unwrap_or(&type_name);
+                let fields = field_names.into_iter().zip(values.into_iter().map(|item| self.data(item)));
+                match name.strip_prefix(FAILED) {
+                    Some(reason) => Data::Failed(reason.into()),
+                    None => Data::Record(name[1..].into(), fields.collect()),
+                }
+            }
             MontyObject::List(items)
             | MontyObject::Tuple(items)
             | MontyObject::Set(items)
@@ -107,6 +128,7 @@ impl Bridge {
                     (Some(Target::Entity(id)), Some((_, MontyObject::String(template)))) => {
                         Data::Entity { id, template: template.into() }
                     }
+                    (Some(Target::Part(id, name)), _) if class.name.starts_with(TABLE) => Data::Table(id, name),
                     (Some(Target::Part(id, name)), _) => Data::Part(id, name),
                     _ => Data::World,
                 }

@@ -4,7 +4,7 @@ use std::{borrow::Cow, time::Duration};
 
 use monty_types::{MontyException, PrintWriterCallback, ResourceLimits, ResourceTracker};
 
-use super::{Raise, meter::live_bytes};
+use super::{data::Raise, meter::live_bytes, trace};
 
 pub const MAX_STEPS: u64 = 1_000_000;
 pub const MAX_MEMORY_BYTES: usize = 16 << 20;
@@ -80,6 +80,9 @@ impl Account {
 impl PrintWriterCallback for Account {
     /// A loop's tick is an empty print.
     fn stdout_write(&mut self, text: Cow<'_, str>) -> Result<(), MontyException> {
+        if trace::hear(&text) {
+            return Ok(());
+        }
         let room = MAX_PRINTED_BYTES.saturating_sub(self.printed_bytes);
         self.printed.push_str(&text[..text.floor_char_boundary(room)]);
         if self.printed_bytes <= MAX_PRINTED_BYTES && text.len() > room {

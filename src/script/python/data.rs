@@ -10,7 +10,7 @@ use crate::model::{Id, MAX_DURATION, Map, Millis, Name, Tile, Value};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Target {
     Entity(Id),
-    /// One behavior of an entity, as in `self.solid`.
+    /// One behavior of an entity, as in `self.solid`, or one of its tables.
     Part(Id, Name),
     /// A test's `world`.
     World,
@@ -31,7 +31,13 @@ pub enum Data {
         template: Name,
     },
     Part(Id, Name),
+    /// A table of an entity's. Its rows are the attributes of a [`Target::Part`].
+    Table(Id, Name),
     World,
+    /// An object of some class, with attributes that cannot be assigned.
+    Record(Name, Vec<(String, Data)>),
+    /// An object that is false, with this `reason`, and an empty `made`.
+    Failed(String),
     /// A method that is read and not yet called, as in `key=self.distance_to`.
     Method(Target, String),
     /// What the server has no form for, described.
@@ -134,7 +140,10 @@ impl Data {
             Self::Dict(_) => "a dict".into(),
             Self::Entity { template, .. } => format!("an entity (`{template}`)"),
             Self::Part(_, name) => format!("the behavior `{name}`"),
+            Self::Table(_, name) => format!("the table `{name}`"),
             Self::World => "the world".into(),
+            Self::Record(class, _) => format!("an object (`{class}`)"),
+            Self::Failed(reason) => format!("a failure (`{reason}`)"),
             Self::Method(..) => "a function".into(),
             Self::Other(what) => what.clone(),
         }
@@ -146,6 +155,7 @@ impl Data {
             Self::Text(text) => 1 + text.len() as u64 / 64,
             Self::List(items) => 1 + items.iter().map(Self::weight).sum::<u64>(),
             Self::Dict(pairs) => 1 + pairs.iter().map(|(key, item)| key.weight() + item.weight()).sum::<u64>(),
+            Self::Record(_, fields) => 1 + fields.iter().map(|(_, item)| 1 + item.weight()).sum::<u64>(),
             Self::Entity { .. } => 10,
             _ => 1,
         }
@@ -160,6 +170,10 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    pub(super) fn none(function: &str) -> Self {
+        Self { function: function.into(), positional: VecDeque::new(), named: Vec::new() }
+    }
+
     /// An argument that was left out is `None`.
     pub fn optional(&mut self, name: &str) -> Data {
         self.take(name).unwrap_or(Data::None)

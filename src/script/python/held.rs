@@ -3,7 +3,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Host, Raise, Target};
+use super::{
+    data::{Data, Raise, Target},
+    host::Host,
+};
 
 /// A key is one more than an index here, so that Python finds it true.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -44,31 +47,41 @@ impl Held {
         self.entry(key).map_or(Ok(Data::None), |entry| host.get(&entry.target, &entry.name))
     }
 
-    /// Writes back each value that differs, so one that was only read may be constant.
+    /// Writes back each value that differs, so one that was only read may be constant. It writes all or none.
     pub fn store(&mut self, values: Data, host: &mut impl Host) -> Result<(), Raise> {
         let Data::Dict(values) = values else { return Ok(()) };
-        for (key, value) in values {
-            let Some(entry) = self.entry(&key) else { continue };
-            if host.get(&entry.target, &entry.name)?.into_stored().ok() != value.clone().into_stored().ok() {
+        let mut replaced = Vec::new();
+        let stored = values.into_iter().try_for_each(|(key, value)| {
+            let Some(entry) = self.entry(&key) else { return Ok(()) };
+            let old = host.get(&entry.target, &entry.name)?;
+            entry.seen = fingerprint(&old);
+            if value != old && old.clone().into_stored().ok() != value.clone().into_stored().ok() {
                 host.set(&entry.target, &entry.name, value)?;
+                replaced.push((key, old));
+                entry.seen = fingerprint(&host.get(&entry.target, &entry.name)?);
             }
-            entry.seen = fingerprint(&host.get(&entry.target, &entry.name)?);
+            Ok(())
+        });
+        for (key, old) in replaced.into_iter().filter(|_| stored.is_err()) {
+            let Some(entry) = self.entry(&key) else { continue };
+            entry.seen = fingerprint(&old);
+            host.set(&entry.target, &entry.name, old)?;
         }
-        Ok(())
+        stored
     }
 
-    /// `[key, value]` for each that something else changed since [`Self::store`].
+    /// `[key, value]` for each that something else changed since [`Self::store`], with `None` for one that is gone.
     pub fn changed(&mut self, host: &mut impl Host) -> Data {
         let mut changed = Vec::new();
         for (at, entry) in self.0.iter_mut().enumerate().filter(|(_, entry)| entry.live) {
-            match host.get(&entry.target, &entry.name) {
-                Ok(value) if fingerprint(&value) == entry.seen => {}
-                Ok(value @ (Data::List(_) | Data::Dict(_))) => {
-                    changed.push(Data::List(vec![Data::Int(at as i64 + 1), value]));
-                }
-                // A reload took the property away.
-                _ => entry.live = false,
-            }
+            let value = match host.get(&entry.target, &entry.name) {
+                Ok(value) if fingerprint(&value) == entry.seen => continue,
+                Ok(value @ (Data::List(_) | Data::Dict(_))) => value,
+                // The row was deleted, or a reload took the property away.
+                _ => Data::None,
+            };
+            entry.live = value != Data::None;
+            changed.push(Data::List(vec![Data::Int(at as i64 + 1), value]));
         }
         Data::List(changed)
     }

@@ -1,4 +1,4 @@
-//! One Python file: checked, rewritten, and split into its top-level statements.
+//! One Python file with all that it imports: checked, rewritten, and split into its top-level statements.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -6,57 +6,70 @@ use std::{
     thread,
 };
 
-use ruff_python_ast::{
-    AnyNodeRef, Stmt,
-    visitor::source_order::{SourceOrderVisitor, TraversalSignal},
-};
-use ruff_text_size::{Ranged, TextSize};
+use ruff_python_ast::{Stmt, StmtFunctionDef};
+use ruff_text_size::Ranged;
+use sha2::{Digest, Sha256};
 
 use super::{
-    Arguments, Budget, Data, Host, Mode, Outcome, Raise, Reply, Target,
-    names::{COMMON_BUILTINS, Names, is_builtin},
-    program::Program,
-    rewrite::Rewriter,
-    run,
+    budget::Budget,
+    copies::Callees,
+    data::{Arguments, Data, Raise, Target},
+    host::{Host, Reply},
+    link::{Library, Linked, link},
+    names::{Dialect, Names},
+    program::{Entry, Mode, Piece, Program},
+    rewrite::{Rewriter, Style},
+    run::{self, Outcome},
     signature::Signature,
+    source::{MAX_SCRIPT_BYTES, Source},
+    trace,
 };
-use crate::model::{Name, Problem, suggest};
-
-pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
-pub const MAX_SYNTAX_DEPTH: usize = 150;
+use crate::model::{Name, Problem};
 
 /// `1+1+1+...` parses into a tree as deep as it is long, and a tree is dropped by recursion.
-fn stack_to_compile(source: &str) -> usize {
-    (8 << 20) + 512 * source.len()
-}
-
-/// What one kind of file may use.
-pub struct Dialect {
-    /// The host's functions.
-    pub functions: &'static [&'static str],
-    /// Why `global` is a mistake here, if it is.
-    pub no_global: Option<&'static str>,
+fn stack_to_compile(bytes: usize) -> usize {
+    (8 << 20) + 512 * bytes.min(MAX_SCRIPT_BYTES)
 }
 
 pub struct Module {
     pub file: Name,
-    /// The top-level functions, in the order written.
+    /// The top-level functions: those that it imports, and then its own in the order written.
     pub functions: Vec<Function>,
     /// The other names bound at the top level, each with its line.
     pub values: Vec<(String, u32)>,
     /// The functions that a later one of the same name replaces, each with its line.
     pub shadowed: Vec<(String, u32)>,
+    /// Of its text, and that of all that it imports.
+    pub digest: [u8; 32],
+    /// The file itself is last.
+    sources: Vec<Source>,
     statements: Vec<Statement>,
     /// The statements that bind each top-level name.
     binders: BTreeMap<String, Vec<usize>>,
+    /// Every statement's text, in each [`Style`].
+    texts: [OnceLock<Result<Vec<String>, Vec<Problem>>>; Style::COUNT],
 }
+
+type Compiled = OnceLock<Result<Box<Program>, Problem>>;
 
 pub struct Function {
     pub name: String,
     pub line: u32,
     pub signature: Signature,
+    /// Its name in the linked program.
+    linked: String,
+    /// Those of its decorators that are the host's.
+    marks: Vec<String>,
     reach: OnceLock<Reach>,
-    programs: [OnceLock<Result<Program, Problem>>; Mode::COUNT],
+    /// For each mode, plain and traced.
+    programs: [[Compiled; 2]; Mode::COUNT],
+}
+
+impl Function {
+    /// Whether it has a decorator of the host's, such as `@public`.
+    pub fn is_marked(&self, mark: &str) -> bool {
+        self.marks.iter().any(|known| known == mark)
+    }
 }
 
 /// What a function needs of its file.
@@ -67,23 +80,26 @@ struct Reach {
 }
 
 struct Statement {
+    source: usize,
     line: u32,
-    plain: String,
-    holding: String,
     names: Names,
     /// Whether it does more than bind names, so that every program needs it.
     acts: bool,
 }
 
 impl Module {
+    /// A file that can import no library.
     pub fn compile(file: &str, source: &str, dialect: &Dialect) -> Result<Self, Vec<Problem>> {
+        Self::link(file, source, dialect, &Library::default())
+    }
+
+    pub fn link(file: &str, source: &str, dialect: &Dialect, library: &Library) -> Result<Self, Vec<Problem>> {
         let whole_file = |message: String| vec![Problem::new(file, 1, message)];
-        if source.len() > MAX_SCRIPT_BYTES {
-            return Err(whole_file(format!("a Python file may be at most {MAX_SCRIPT_BYTES} bytes")));
-        }
+        let main = Source::new(file.into(), source.into());
         thread::scope(|scope| {
-            let compiler = thread::Builder::new().stack_size(stack_to_compile(source));
-            match compiler.spawn_scoped(scope, || Self::build(file, source, dialect)).map(|thread| thread.join()) {
+            let compiler = thread::Builder::new().stack_size(stack_to_compile(source.len().max(library.longest())));
+            let build = || Self::build(link(&main, dialect, library).map_err(|problem| vec![problem])?);
+            match compiler.spawn_scoped(scope, build).map(|thread| thread.join()) {
                 Ok(Ok(result)) => result,
                 Ok(Err(_)) => Err(whole_file("the Python compiler failed on this file".into())),
                 Err(error) => Err(whole_file(format!("the Python compiler could not start: {error}"))),
@@ -91,101 +107,163 @@ impl Module {
         })
     }
 
-    fn build(file: &str, source: &str, dialect: &Dialect) -> Result<Self, Vec<Problem>> {
-        let breaks: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
-        let last = source.trim_end().len();
-        let line = |at: TextSize| breaks.partition_point(|end| *end < at.to_usize().min(last)) as u32 + 1;
-        let problem = |(at, message): (TextSize, String)| Problem::new(file, line(at), message);
-
-        let syntax_error = |error: ruff_python_parser::ParseError| {
-            vec![problem((error.location.start(), format!("SyntaxError: {}", error.error)))]
-        };
-        let parsed = ruff_python_parser::parse_module(source).map_err(syntax_error)?;
-        let body = parsed.suite();
-        if let Some(at) = Depth::too_deep(body) {
-            return Err(vec![problem((at, format!("code may nest at most {MAX_SYNTAX_DEPTH} deep")))]);
-        }
-
-        let names: Vec<Names> = body.iter().map(Names::of).collect();
-        let globals: BTreeSet<String> = names.iter().flat_map(|names| names.globals.iter().cloned()).collect();
-        let mut problems: Vec<_> = names.iter().flat_map(|names| check_names(names, &globals, dialect)).collect();
+    fn build(Linked { sources, renamed, imported, mut problems }: Linked) -> Result<Self, Vec<Problem>> {
+        let bodies = sources.iter().map(Source::reparse).collect::<Result<Vec<_>, _>>().map_err(|one| vec![one])?;
+        let main = sources.len() - 1;
         let mut module = Self {
-            file: file.into(),
+            file: sources[main].file.clone(),
             functions: vec![],
             values: vec![],
             shadowed: vec![],
+            digest: sources
+                .iter()
+                .fold(Sha256::new(), |hash, source| hash.chain_update(&source.text))
+                .finalize()
+                .into(),
+            sources,
             statements: vec![],
             binders: BTreeMap::new(),
+            texts: Default::default(),
         };
-        for (statement, names) in body.iter().zip(names) {
-            let is_bound = |name: &&String| globals.contains(*name) || names.locals.contains(*name);
-            let shadowed = names.used.keys().filter(is_bound).cloned().collect();
-            let mut rewriter = Rewriter::new(source, &shadowed, false);
-            let plain = rewriter.rewrite(statement);
-            let holding = Rewriter::new(source, &shadowed, true).rewrite(statement);
-            problems.append(&mut rewriter.problems);
-            if let Stmt::FunctionDef(function) = statement {
-                let earlier = module.functions.extract_if(.., |earlier| earlier.name == function.name.as_str());
-                module.shadowed.extend(earlier.map(|earlier| (earlier.name, earlier.line)));
-                module.functions.push(Function {
-                    name: function.name.to_string(),
-                    line: line(function.name.start()),
-                    signature: Signature::of(&function.parameters),
-                    reach: OnceLock::new(),
-                    programs: Default::default(),
-                });
-            } else {
-                module.values.extend(names.globals.iter().map(|name| (name.clone(), line(statement.start()))));
+        for (source, body) in bodies.iter().enumerate() {
+            for statement in body {
+                let (line, names) = (module.sources[source].line(statement.start()), Names::of(statement));
+                for name in &names.globals {
+                    module.binders.entry(name.clone()).or_default().push(module.statements.len());
+                }
+                module.statements.push(Statement { source, line, names, acts: acts(statement) });
             }
-            for name in &names.globals {
-                module.binders.entry(name.clone()).or_default().push(module.statements.len());
-            }
-            let (line, acts) = (line(statement.start()), acts(statement));
-            module.statements.push(Statement { line, plain, holding, names, acts });
         }
 
-        let mut problems: Vec<Problem> = problems.into_iter().map(problem).collect();
-        problems.extend(module.try_out(problems.is_empty()).err());
+        let definitions = bodies.iter().flatten().filter_map(Stmt::as_function_def_stmt);
+        for (name, linked, line) in imported.iter().cloned() {
+            match definitions.clone().rfind(|function| function.name.as_str() == linked) {
+                Some(function) => module.define(name, line, function),
+                None => module.values.push((name, line)),
+            }
+        }
+        let written = |linked: &str| renamed.get(linked).map_or(linked, String::as_str).to_owned();
+        for (at, statement) in (module.statements.len() - bodies[main].len()..).zip(&bodies[main]) {
+            if let Stmt::FunctionDef(function) = statement {
+                module.define(written(&function.name), module.sources[main].line(function.name.start()), function);
+            } else {
+                let Statement { names, line, .. } = &module.statements[at];
+                let own = names.globals.iter().map(|name| written(name));
+                let own = own.filter(|name| !imported.iter().any(|(alias, ..)| alias == name));
+                module.values.extend(own.map(|name| (name, *line)));
+            }
+        }
+
+        problems.extend(module.try_out(problems.is_empty()).err().unwrap_or_default());
         problems.sort();
-        problems.dedup_by_key(|problem| problem.line);
+        problems.dedup_by(|one, other| (&one.file, one.line) == (&other.file, other.line));
         if problems.is_empty() { Ok(module) } else { Err(problems) }
     }
 
+    fn define(&mut self, name: String, line: u32, definition: &StmtFunctionDef) {
+        let earlier = self.functions.extract_if(.., |earlier| earlier.name == name);
+        self.shadowed.extend(earlier.map(|earlier| (earlier.name, earlier.line)));
+        let decorators = definition.decorator_list.iter().filter_map(|decorator| decorator.expression.as_name_expr());
+        self.functions.push(Function {
+            name,
+            line,
+            signature: Signature::of(&definition.parameters),
+            linked: definition.name.to_string(),
+            marks: decorators.map(|name| name.id.to_string()).filter(|name| !self.binders.contains_key(name)).collect(),
+            reach: OnceLock::new(),
+            programs: Default::default(),
+        });
+    }
+
     /// Finds what the interpreter does not support, and what fails at the top level.
-    fn try_out(&self, run: bool) -> Result<(), Problem> {
-        let program = |mode| self.program(0..self.statements.len(), None, mode);
-        let plain = program(Mode::Plain)?;
-        program(Mode::Holding)?;
+    fn try_out(&self, run: bool) -> Result<(), Vec<Problem>> {
+        let own = (0..self.statements.len()).filter(|at| self.statements[*at].source == self.sources.len() - 1);
+        let imported = self.functions.iter().flat_map(|function| self.binders_of(&function.linked));
+        let kept = self.closure(own.chain(imported));
+        let plain = self.program(&kept, None, Mode::Plain, false)?;
+        self.program(&kept, None, Mode::Holding, false)?;
         if run {
-            run::start(&plain, vec![], vec![], Budget::HANDLER, &mut TopLevel)?;
+            run::start(&plain, vec![], vec![], Budget::HANDLER, &mut TopLevel).map_err(|problem| vec![problem])?;
         }
         Ok(())
     }
 
+    /// Shows every statement to a rewriter of its own.
+    fn rewrite(&self, style: Style, mut visit: impl FnMut(Rewriter, &Stmt)) -> Result<(), Problem> {
+        let defined = self.statements.iter().flat_map(|statement| statement.names.defined.iter().cloned()).collect();
+        let mut statements = self.statements.iter();
+        for source in &self.sources {
+            for (statement, Statement { names, .. }) in source.reparse()?.iter().zip(&mut statements) {
+                let is_bound = |name: &&String| self.binders.contains_key(*name) || names.locals.contains(*name);
+                let shadowed = names.used.keys().filter(is_bound).cloned().collect();
+                visit(Rewriter::new(source, Callees { shadowed: &shadowed, defined: &defined }, style), statement);
+            }
+        }
+        Ok(())
+    }
+
+    fn texts(&self, style: Style) -> Result<&[String], Vec<Problem>> {
+        let texts = self.texts[style.index()].get_or_init(|| {
+            let (mut texts, mut problems) = (Vec::new(), Vec::new());
+            let rewritten = self.rewrite(style, |mut rewriter, statement| {
+                texts.push(rewriter.rewrite(statement));
+                problems.append(&mut rewriter.problems);
+            });
+            problems.extend(rewritten.err());
+            if problems.is_empty() { Ok(texts) } else { Err(problems) }
+        });
+        texts.as_deref().map_err(Clone::clone)
+    }
+
+    /// Every line that [`trace::record`] could give for it.
+    pub fn lines(&self) -> Vec<trace::Line> {
+        let mut lines = Vec::new();
+        let rewritten = self.rewrite(Style { mode: Mode::Plain, traced: true }, |mut rewriter, statement| {
+            rewriter.rewrite(statement);
+            lines.append(&mut rewriter.traced);
+        });
+        rewritten.map_or(Vec::new(), |()| lines)
+    }
+
     fn program(
         &self,
-        kept: impl Iterator<Item = usize>,
+        kept: &BTreeSet<usize>,
         entry: Option<&Function>,
         mode: Mode,
-    ) -> Result<Program, Problem> {
-        let statements = kept.map(|at| &self.statements[at]).map(|statement| {
-            (statement.line, if mode == Mode::Holding { &*statement.holding } else { &*statement.plain })
+        traced: bool,
+    ) -> Result<Program, Vec<Problem>> {
+        let texts = self.texts(Style { mode, traced })?;
+        let piece = |at: &usize| {
+            let Statement { source, line, names, .. } = &self.statements[*at];
+            Piece { file: &self.sources[*source].file, line: *line, text: &texts[*at], names }
+        };
+        let entry = entry.map(|function| {
+            let binders = || self.binders_of(&function.linked).map(|at| &self.statements[at].names);
+            Entry { name: &function.linked, line: function.line, returns: binders().any(|names| names.returns) }
         });
-        Program::new(&self.file, statements, entry.map(|function| (&*function.name, function.line)), mode)
+        Program::new(&self.file, &kept.iter().map(piece).collect::<Vec<_>>(), entry, mode).map_err(|one| vec![one])
+    }
+
+    fn binders_of(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
+        self.binders.get(name).into_iter().flatten().copied()
+    }
+
+    /// These statements, those that act, and all that they need.
+    fn closure(&self, first: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+        let acting = (0..self.statements.len()).filter(|at| self.statements[*at].acts);
+        let (mut pending, mut statements) = (first.chain(acting).collect::<Vec<_>>(), BTreeSet::new());
+        while let Some(at) = pending.pop() {
+            if statements.insert(at) {
+                let names = &self.statements[at].names;
+                pending.extend(names.used.keys().chain(&names.globals).flat_map(|name| self.binders_of(name)));
+            }
+        }
+        statements
     }
 
     fn reach<'a>(&self, function: &'a Function) -> &'a Reach {
         function.reach.get_or_init(|| {
-            let binders = |name: &String| self.binders.get(name).into_iter().flatten().copied();
-            let acting = (0..self.statements.len()).filter(|at| self.statements[*at].acts);
-            let mut pending: Vec<usize> = binders(&function.name).chain(acting).collect();
-            let mut statements = BTreeSet::new();
-            while let Some(at) = pending.pop() {
-                if statements.insert(at) {
-                    let names = &self.statements[at].names;
-                    pending.extend(names.used.keys().chain(&names.globals).flat_map(binders));
-                }
-            }
+            let statements = self.closure(self.binders_of(&function.linked));
             let names = statements.iter().map(|at| &self.statements[*at].names);
             let computed = names.clone().any(|names| names.used.contains_key("getattr"));
             let attributes = (!computed).then(|| names.flat_map(|names| names.attributes.iter().cloned()).collect());
@@ -198,9 +276,11 @@ impl Module {
         self.reach(function).attributes.as_ref().is_none_or(|attributes| attributes.contains(attribute))
     }
 
-    /// Whether the file anywhere calls a method of this name.
+    /// Whether the file, or what it uses of the library, anywhere calls a method of this name.
     pub fn calls(&self, method: &str) -> bool {
-        self.statements.iter().any(|statement| statement.names.methods.contains(method))
+        let calls = |at: &usize| self.statements[*at].names.methods.contains(method);
+        (0..self.statements.len()).any(|at| calls(&at))
+            && self.functions.iter().any(|function| self.reach(function).statements.iter().any(calls))
     }
 
     /// Runs the function until it ends or waits.
@@ -212,8 +292,11 @@ impl Module {
         budget: Budget,
         host: &mut H,
     ) -> Result<Outcome<H::Wait>, Problem> {
-        let program = function.programs[mode as usize]
-            .get_or_init(|| self.program(self.reach(function).statements.iter().copied(), Some(function), mode));
+        let traced = trace::is_on();
+        let program = function.programs[mode as usize][usize::from(traced)].get_or_init(|| {
+            let program = self.program(&self.reach(function).statements, Some(function), mode, traced);
+            program.map(Box::new).map_err(|mut problems| problems.swap_remove(0))
+        });
         run::start(program.as_ref().map_err(Problem::clone)?, positional, named, budget, host)
     }
 }
@@ -225,52 +308,6 @@ fn acts(statement: &Stmt) -> bool {
         Stmt::AnnAssign(assign) => !assign.target.is_name_expr(),
         Stmt::Expr(expression) => !expression.value.is_literal_expr(),
         _ => true,
-    }
-}
-
-fn check_names(names: &Names, globals: &BTreeSet<String>, dialect: &Dialect) -> Vec<(TextSize, String)> {
-    let mut problems = names.problems.clone();
-    if let Some(why) = dialect.no_global {
-        problems.extend(names.global_statements.iter().map(|at| (*at, format!("`global` does not work here: {why}"))));
-    }
-    for (name, at) in &names.used {
-        let bound = globals.contains(name) || names.locals.contains(name);
-        if !bound && !is_builtin(name) && !dialect.functions.contains(&name.as_str()) {
-            let own = names.locals.iter().chain(globals).map(String::as_str);
-            let hint = suggest(name, own.chain(dialect.functions.iter().copied()).chain(COMMON_BUILTINS.split(' ')));
-            problems.push((*at, format!("the name `{name}` is not defined{hint}")));
-        }
-    }
-    problems
-}
-
-/// Finds the first place that nests too deep for the passes that recurse.
-#[derive(Default)]
-struct Depth {
-    depth: usize,
-    too_deep: Option<TextSize>,
-}
-
-impl Depth {
-    fn too_deep(body: &[Stmt]) -> Option<TextSize> {
-        let mut depth = Self::default();
-        depth.visit_body(body);
-        depth.too_deep
-    }
-}
-
-impl<'a> SourceOrderVisitor<'a> for Depth {
-    fn enter_node(&mut self, node: AnyNodeRef<'a>) -> TraversalSignal {
-        self.depth += 1;
-        if self.depth <= MAX_SYNTAX_DEPTH {
-            return TraversalSignal::Traverse;
-        }
-        self.too_deep.get_or_insert(node.start());
-        TraversalSignal::Skip
-    }
-
-    fn leave_node(&mut self, _: AnyNodeRef<'a>) {
-        self.depth -= 1;
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use monty_types::{BuiltinsFunctions, ExcType};
 use ruff_python_ast::{
-    Alias, ExceptHandler, Expr, ExprContext, Parameter, Stmt,
+    Alias, ExceptHandler, Expr, ExprContext, Parameter, Stmt, StmtImportFrom,
     visitor::{self, Visitor},
 };
 use ruff_text_size::{Ranged, TextSize};
@@ -34,13 +34,27 @@ const TYPES: &str = "bool int float str bytes list tuple dict set frozenset rang
     Ellipsis NotImplemented __name__";
 
 /// Offered as corrections.
-pub const COMMON_BUILTINS: &str =
+const COMMON_BUILTINS: &str =
     "abs all any enumerate isinstance len max min print range reversed round sorted sum zip True False None";
 
 pub fn is_builtin(name: &str) -> bool {
     name != "open" && BuiltinsFunctions::from_str(name).is_ok()
         || ExcType::from_str(name).is_ok()
         || TYPES.split(' ').any(|known| known == name)
+}
+
+/// What one kind of file may use.
+pub struct Dialect {
+    /// The host's functions.
+    pub functions: &'static [&'static str],
+    /// Why `global` is a mistake here, if it is.
+    pub no_global: Option<&'static str>,
+}
+
+/// The NAME of `from lib.NAME import ...`.
+pub fn library_import(statement: &Stmt) -> Option<(&StmtImportFrom, &str)> {
+    let import = statement.as_import_from_stmt().filter(|import| import.level == 0)?;
+    Some((import, import.module.as_ref()?.strip_prefix("lib.")?))
 }
 
 /// Scopes inside a statement are not told apart, so a name is missed at worst, and never wrongly reported.
@@ -53,16 +67,42 @@ pub struct Names {
     pub used: BTreeMap<String, TextSize>,
     pub attributes: BTreeSet<String>,
     pub methods: BTreeSet<String>,
-    pub global_statements: Vec<TextSize>,
-    pub problems: Vec<(TextSize, String)>,
+    /// By a `def` or a `class`, at any depth.
+    pub defined: BTreeSet<String>,
+    pub classes: BTreeSet<String>,
+    /// Whether it may return more than a literal.
+    pub returns: bool,
+    global_statements: Vec<TextSize>,
+    problems: Vec<(TextSize, String)>,
     depth: usize,
 }
 
 impl Names {
     pub fn of(statement: &Stmt) -> Self {
         let mut names = Self::default();
-        names.visit_stmt(statement);
+        match library_import(statement) {
+            Some((import, _)) => import.names.iter().for_each(|alias| names.visit_alias(alias)),
+            None => names.visit_stmt(statement),
+        }
+        names.returns |= statement.as_function_def_stmt().is_none_or(|function| !function.decorator_list.is_empty());
         names
+    }
+
+    pub fn check(&self, globals: &BTreeSet<String>, dialect: &Dialect) -> Vec<(TextSize, String)> {
+        let mut problems = self.problems.clone();
+        if let Some(why) = dialect.no_global {
+            let message = format!("`global` does not work here: {why}");
+            problems.extend(self.global_statements.iter().map(|at| (*at, message.clone())));
+        }
+        for (name, at) in &self.used {
+            let bound = globals.contains(name) || self.locals.contains(name);
+            if !bound && !is_builtin(name) && !dialect.functions.contains(&name.as_str()) {
+                let own = self.locals.iter().chain(globals).map(String::as_str);
+                let known = own.chain(dialect.functions.iter().copied()).chain(COMMON_BUILTINS.split(' '));
+                problems.push((*at, format!("the name `{name}` is not defined{}", suggest(name, known))));
+            }
+        }
+        problems
     }
 
     fn bind(&mut self, name: &str) {
@@ -78,6 +118,9 @@ impl Names {
     fn import(&mut self, module: &str, at: TextSize) {
         let hint = match module {
             _ if MODULES.contains(&module) => return,
+            _ if module.split('.').next() == Some("lib") => {
+                " like this; write `from lib.NAME import a, b` at the top of the file".into()
+            }
             "random" => "; use `random_int(a, b)`, which follows the world's seed".into(),
             "time" | "asyncio" => "; use `now()` and `sleep(ms)`, which follow the world's clock".into(),
             _ => match suggest(module, MODULES) {
@@ -98,14 +141,18 @@ impl<'a> Visitor<'a> for Names {
                     self.problems.push((function.name.start(), message.into()));
                 }
                 self.bind(&function.name);
+                self.defined.insert(function.name.to_string());
                 return self.inside(|names| visitor::walk_stmt(names, statement));
             }
             Stmt::ClassDef(class) => {
                 self.bind(&class.name);
+                self.defined.insert(class.name.to_string());
+                self.classes.insert(class.name.to_string());
                 return self.inside(|names| visitor::walk_stmt(names, statement));
             }
             Stmt::Import(import) => import.names.iter().for_each(|alias| self.import(&alias.name, alias.start())),
             Stmt::ImportFrom(import) => self.import(import.module.as_ref().map_or(".", |m| m), import.start()),
+            Stmt::Return(result) => self.returns |= result.value.as_ref().is_some_and(|value| !value.is_literal_expr()),
             Stmt::Global(global) => self.global_statements.push(global.start()),
             _ => {}
         }

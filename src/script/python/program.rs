@@ -1,16 +1,14 @@
 //! Some of a file's statements, with the glue that they need and a call of one function, compiled.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use monty::MontyRun;
 use monty_types::{CompileOptions, MontyException};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::bridge::tidy;
+use super::{bridge::tidy, glue, names::Names, rename::restore};
 use crate::model::{Name, Problem};
-
-const GLUE: &str = include_str!("glue.py");
 
 /// In the order that `run::start` gives them.
 const INPUTS: [&str; 4] = ["_dm_args", "_dm_named", "_dm_tick", "_dm_held"];
@@ -23,12 +21,34 @@ pub enum Mode {
     Plain,
     /// Changes inside the host's own lists and maps are written back.
     Holding,
+    /// As `Holding`, and the host's tables work as dicts do.
+    Tables,
     /// The result is `[what it returned, its first argument afterwards]`.
     Editing,
 }
 
 impl Mode {
-    pub(super) const COUNT: usize = 3;
+    pub(super) const COUNT: usize = 4;
+
+    pub(super) fn holds(self) -> bool {
+        matches!(self, Self::Holding | Self::Tables)
+    }
+}
+
+/// One top-level statement, rewritten.
+pub struct Piece<'a> {
+    pub file: &'a Name,
+    pub line: u32,
+    pub text: &'a str,
+    pub names: &'a Names,
+}
+
+/// The function to call.
+pub struct Entry<'a> {
+    pub name: &'a str,
+    pub line: u32,
+    /// Whether its result may be more than a literal.
+    pub returns: bool,
 }
 
 pub struct Program {
@@ -46,74 +66,68 @@ pub struct Code {
     pub holding: bool,
     /// The compiled program, serialized. It is most of every dump, so dumps leave it out.
     pub image: Vec<u8>,
-    glue_lines: u32,
-    last_line: u32,
+    /// For each statement, its first line in the program, and its file and line as written.
+    origins: Vec<(u32, Name, u32)>,
+    /// The program's first line after them.
+    end: u32,
 }
 
 impl Program {
-    pub fn new<'a>(
-        file: &Name,
-        statements: impl Iterator<Item = (u32, &'a str)>,
-        entry: Option<(&str, u32)>,
-        mode: Mode,
-    ) -> Result<Self, Problem> {
-        let (mut body, mut last_line) = (String::new(), 1);
-        for (line, text) in statements {
-            if line > last_line {
-                body.push_str(&"\n".repeat((line - last_line) as usize));
-            } else if !body.is_empty() {
-                body.push_str("; ");
-            }
-            body.push_str(text);
-            last_line = line.max(last_line) + text.matches('\n').count() as u32;
-        }
-        let glue = glue_for(&body);
-        let call = entry.map_or("None".into(), |(name, _)| format!("{name}(*_dm_args, **_dm_named)"));
+    pub fn new(file: &Name, pieces: &[Piece], entry: Option<Entry>, mode: Mode) -> Result<Self, Problem> {
+        let call = entry.as_ref().map_or("None".into(), |entry| format!("{}(*_dm_args, **_dm_named)", entry.name));
+        let result =
+            if entry.as_ref().is_some_and(|entry| entry.returns) { format!("_dm_weigh({call})") } else { call };
         let ending = match mode {
-            Mode::Plain => call,
-            Mode::Holding => format!("_dm_0 = {call}\n_dm_store(_dm_held)\n_dm_0"),
-            Mode::Editing => format!("[{call}, _dm_args[0]]"),
+            Mode::Plain => result,
+            Mode::Holding | Mode::Tables => format!("_dm_0 = {result}\n_dm_store(_dm_weigh(_dm_held))\n_dm_0"),
+            Mode::Editing => format!("[{result}, _dm_weigh(_dm_args[0])]"),
         };
-        let mut code = Code {
-            file: file.clone(),
-            line: entry.map_or(1, |(_, line)| line),
-            holding: mode == Mode::Holding,
-            image: Vec::new(),
-            glue_lines: glue.matches('\n').count() as u32,
-            last_line,
-        };
+        let body: String = pieces.iter().flat_map(|piece| [piece.text, "\n"]).chain([&*ending]).collect();
+        let glue = glue::needed_by(&body).replace("_dm_classes", &classes(pieces));
+
+        let (mut origins, mut end) = (Vec::new(), glue.matches('\n').count() as u32 + 1);
+        for piece in pieces {
+            origins.push((end, piece.file.clone(), piece.line));
+            end += piece.text.matches('\n').count() as u32 + 1;
+        }
+        let line = entry.map_or(1, |entry| entry.line);
+        let mut code = Code { file: file.clone(), line, holding: mode.holds(), image: Vec::new(), origins, end };
         let inputs = INPUTS.map(String::from).into();
-        let runner = MontyRun::new(format!("{glue}{body}\n{ending}"), file, inputs, CompileOptions::default())
+        let runner = MontyRun::new(glue + &body, file, inputs, CompileOptions::default())
             .map_err(|error| code.unsupported(&error))?;
         code.image = postcard::to_allocvec(&runner).unwrap_or_default();
         Ok(Self { runner: runner.into(), code: Arc::new(code) })
     }
 }
 
-/// The glue functions that `body` names, and those that they name.
-fn glue_for(body: &str) -> String {
-    let mut glue = String::new();
-    // A function names only those above it.
-    for part in GLUE.rsplit("\n\n\n") {
-        let Some((_, function)) = part.split_once("def ") else { continue };
-        let name = function.split_inclusive('(').next().unwrap_or(function);
-        if body.contains(name) || glue.contains(name) {
-            glue = format!("def {}\n{glue}", function.trim_end());
-        }
-    }
-    glue
+/// The names of the program's classes, and all that their fields could be called, as Python. The interpreter
+/// cannot list an object's fields.
+fn classes(pieces: &[Piece]) -> String {
+    let names = || pieces.iter().map(|piece| piece.names);
+    let classes: BTreeSet<_> = names().flat_map(|names| &names.classes).collect();
+    let members = names().filter(|names| !names.classes.is_empty()).flat_map(|names| &names.locals);
+    let fields: BTreeSet<_> = members.chain(names().flat_map(|names| &names.attributes)).collect();
+    if classes.is_empty() { "((), ())".into() } else { serde_json::json!([classes, fields]).to_string() }
 }
 
 impl Code {
+    fn origin(&self, line: u32) -> Option<(&Name, u32)> {
+        let at = self.origins.partition_point(|(first, ..)| *first <= line).checked_sub(1)?;
+        let (first, file, written) = &self.origins[at];
+        (line < self.end).then_some((file, written + line - first))
+    }
+
     /// Blames the innermost line that the user wrote, and mentions the outermost.
     pub fn fault(&self, error: &MontyException, message: &str) -> Problem {
-        let lines = error.traceback().iter().map(|frame| frame.start.line.saturating_sub(self.glue_lines));
-        let mut lines = lines.filter(|line| (1..=self.last_line).contains(line));
-        let (line, mut message) = (lines.next_back(), tidy(&message[..message.floor_char_boundary(MAX_FAULT_BYTES)]));
-        if let Some(outer) = lines.next().filter(|outer| Some(*outer) != line) {
-            message += &format!(" (called from line {outer})");
+        let mut places = error.traceback().iter().filter_map(|frame| self.origin(frame.start.line));
+        let (file, line) = places.next_back().unwrap_or((&self.file, self.line));
+        let mut message = restore(&tidy(&message[..message.floor_char_boundary(MAX_FAULT_BYTES)]));
+        match places.next().filter(|outer| *outer != (file, line)) {
+            Some((outer, line)) if outer == file => message += &format!(" (called from line {line})"),
+            Some((outer, line)) => message += &format!(" (called from {outer}:{line})"),
+            None => {}
         }
-        Problem::new(&*self.file, line.unwrap_or(self.line), message)
+        Problem::new(&**file, line, message)
     }
 
     fn unsupported(&self, error: &MontyException) -> Problem {

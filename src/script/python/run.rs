@@ -1,18 +1,25 @@
 //! Drives the interpreter, answering it from a [`Host`], until it ends or waits.
 
-use std::{mem, sync::Arc};
+use std::{
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+};
 
-use monty::{FunctionCall, NameLookup, RunProgress};
+use monty::{FunctionCall, NameLookup, OsCall, RunProgress};
 use monty_types::{
-    BuiltinsFunctions, ExcType, ExtFunctionResult, MontyException, MontyObject, NameLookupResult, PrintWriter,
+    BuiltinsFunctions, ExcType, ExtFunctionResult, MontyException, MontyObject, NameLookupResult, OsFunctionCall,
+    PrintWriter,
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Arguments, Budget, Data, Raise, Target,
     bridge::{Bridge, tidy},
-    budget::{Account, MAX_MEMORY_BYTES},
+    budget::{Account, Budget, MAX_MEMORY_BYTES},
+    calendar,
+    data::{Arguments, Data, Raise, Target},
     held::Held,
+    host::{Host, Reply},
     program::{Code, Program},
 };
 use crate::model::Problem;
@@ -25,35 +32,6 @@ const STEPS_PER_QUESTION: u64 = 20;
 
 /// A dump starts with a few bytes about the pending call, and then the program.
 const LATEST_IMAGE_START: usize = 48;
-
-/// The world, as Python sees it.
-pub trait Host {
-    /// What a run can wait for.
-    type Wait;
-
-    /// A function, or with a target its method.
-    fn call(&mut self, target: Option<&Target>, arguments: &mut Arguments) -> Result<Reply<Self::Wait>, Raise>;
-
-    fn get(&mut self, _target: &Target, name: &str) -> Result<Data, Raise> {
-        Err(Raise::Attribute(format!("there is no `{name}`")))
-    }
-
-    fn set(&mut self, _target: &Target, name: &str, _value: Data) -> Result<(), Raise> {
-        Err(Raise::Attribute(format!("`{name}` cannot be assigned")))
-    }
-
-    /// Whether a change inside one of the target's lists or maps should reach [`Self::set`].
-    fn owns(&self, _target: &Target) -> bool {
-        false
-    }
-
-    fn print(&mut self, _line: &str) {}
-}
-
-pub enum Reply<W> {
-    Now(Data),
-    Wait(W),
-}
 
 pub enum Outcome<W> {
     Done(Data),
@@ -106,8 +84,17 @@ pub(super) fn start<H: Host>(
         if run.code.holding { MontyObject::dict(vec![]) } else { MontyObject::None },
     ];
     let runner = program.runner.lock().clone();
-    let progress = runner.start(inputs, budget.tracker(), run.writer());
+    let progress = run.interpret(|writer| runner.start(inputs, budget.tracker(), writer));
     run.drive(progress)
+}
+
+fn target_of(data: &Data) -> Option<Target> {
+    match data {
+        Data::Entity { id, .. } => Some(Target::Entity(*id)),
+        Data::Part(id, name) | Data::Table(id, name) => Some(Target::Part(*id, name.clone())),
+        Data::World => Some(Target::World),
+        _ => None,
+    }
 }
 
 type Progress = Result<RunProgress, MontyException>;
@@ -124,19 +111,25 @@ struct Run<'a, H> {
 }
 
 impl<H: Host> Run<'_, H> {
-    fn writer(&mut self) -> PrintWriter<'_> {
-        PrintWriter::Callback(&mut self.account)
+    /// Runs the interpreter. If it panics, as at a length that overflows, that is only the script's fault.
+    fn interpret(&mut self, step: impl FnOnce(PrintWriter) -> Progress) -> Progress {
+        catch_unwind(AssertUnwindSafe(|| step(PrintWriter::Callback(&mut self.account))))
+            .unwrap_or_else(|_| Err(Raise::Fatal("the interpreter cannot do this".into()).into()))
     }
 
     fn drive(mut self, mut progress: Progress) -> Result<Outcome<H::Wait>, Problem> {
         loop {
             mem::take(&mut self.account.printed).lines().for_each(|line| self.host.print(&tidy(line)));
-            let sealed = |what: &str| MontyException::from(Raise::Fatal(format!("there is no {what} here")));
             progress = match progress.map_err(|error| self.fault(&error))? {
                 RunProgress::Complete(value) => return Ok(Outcome::Done(self.bridge.data(value))),
                 RunProgress::NameLookup(lookup) => self.look_up(lookup),
-                RunProgress::OsCall(call) => call.abort(sealed("file system or system clock"), self.writer()),
-                RunProgress::ResolveFutures(futures) => futures.abort(sealed("`await`"), self.writer()),
+                RunProgress::OsCall(call) => self.read_clock(call),
+                RunProgress::ResolveFutures(futures) => self
+                    .interpret(|writer| futures.abort(Raise::Fatal("there is no `await` here".into()).into(), writer)),
+                RunProgress::FunctionCall(call) if call.function_name == "_dm_date" => {
+                    let date = self.charge(Ok(Data::None)).and_then(|_| calendar::from_timestamp(&call.args));
+                    self.give(call, date)
+                }
                 RunProgress::FunctionCall(mut call) => match self.call(&mut call) {
                     Ok(Reply::Now(value)) => self.answer(call, Ok(value)),
                     Err(raise) => self.answer(call, Err(raise)),
@@ -164,11 +157,35 @@ impl<H: Host> Run<'_, H> {
     }
 
     fn answer(&mut self, call: FunctionCall, result: Result<Data, Raise>) -> Progress {
-        match self.charge(result) {
-            Ok(value) => call.resume(ExtFunctionResult::Return(self.bridge.object(value)), self.writer()),
-            Err(raise @ Raise::Fatal(_)) => call.abort(raise.into(), self.writer()),
-            Err(raise) => call.resume(MontyException::from(raise), self.writer()),
-        }
+        let result = self.charge(result).map(|value| self.bridge.object(value));
+        self.give(call, result)
+    }
+
+    fn give(&mut self, call: FunctionCall, result: Result<MontyObject, Raise>) -> Progress {
+        self.interpret(|writer| match result {
+            Ok(value) => call.resume(ExtFunctionResult::Return(value), writer),
+            Err(raise @ Raise::Fatal(_)) => call.abort(raise.into(), writer),
+            Err(raise) => call.resume(MontyException::from(raise), writer),
+        })
+    }
+
+    /// `datetime.now()` and `date.today()` follow the host's `now()`. All else of the system is sealed off.
+    fn read_clock(&mut self, call: OsCall) -> Progress {
+        let mut seconds = || match self.host.call(None, &mut Arguments::none("now"))? {
+            Reply::Now(Data::Int(ms)) => self.charge(Ok(Data::None)).map(|_| ms as f64 / 1000.0),
+            _ => Err(Raise::Fatal("there is no clock here".into())),
+        };
+        let result = match &call.function_call {
+            OsFunctionCall::DateToday => seconds().and_then(calendar::date),
+            OsFunctionCall::DateTimeNow(zone) => {
+                seconds().and_then(|seconds| calendar::datetime(seconds, zone.clone())).map(MontyObject::DateTime)
+            }
+            _ => Err(Raise::Fatal("there is no file system here".into())),
+        };
+        self.interpret(|writer| match result {
+            Ok(value) => call.resume(ExtFunctionResult::Return(value), writer),
+            Err(raise) => call.abort(raise.into(), writer),
+        })
     }
 
     fn charge(&mut self, result: Result<Data, Raise>) -> Result<Data, Raise> {
@@ -180,7 +197,7 @@ impl<H: Host> Run<'_, H> {
         let Some(target) = lookup.object_id().and_then(|uuid| self.bridge.target(uuid)) else {
             // Every other name was checked when the file was compiled, so this is a function of the host's.
             let function = MontyObject::Function { name: lookup.name.clone(), docstring: None };
-            return lookup.resume(function, self.writer());
+            return self.interpret(|writer| lookup.resume(function, writer));
         };
         let name = lookup.name.as_str();
         let mut key = self.held.key(&target, name);
@@ -191,14 +208,14 @@ impl<H: Host> Run<'_, H> {
         let result = match (self.charge(value), key) {
             (Ok(_), Some(key)) => MontyObject::Tuple(vec![MontyObject::Ellipsis, MontyObject::Int(key)]).into(),
             (Ok(value), None) => self.bridge.object(value).into(),
-            (Err(raise @ Raise::Fatal(_)), _) => return lookup.abort(raise.into(), self.writer()),
+            (Err(raise @ Raise::Fatal(_)), _) => return self.interpret(|writer| lookup.abort(raise.into(), writer)),
             (Err(Raise::Attribute(message)), _) => {
                 self.missing = Some((lookup.name.clone(), message));
                 NameLookupResult::Undefined
             }
             (Err(raise), _) => NameLookupResult::Error(raise.into()),
         };
-        lookup.resume(result, self.writer())
+        self.interpret(|writer| lookup.resume(result, writer))
     }
 
     fn note(&mut self, target: &Target, name: &str, value: &Data) -> Option<i64> {
@@ -222,6 +239,16 @@ impl<H: Host> Run<'_, H> {
         Ok(Reply::Now(match arguments.function.as_str() {
             "_dm_assign" => self.assign(&mut arguments)?,
             "_dm_fetch" => self.held.fetch(&arguments.required("key")?, self.host)?,
+            "_dm_row" => self.row(&mut arguments)?,
+            "_dm_too_large" => {
+                let what = "this value is too large to copy: with each repeat of its parts, it is more than";
+                return Err(Raise::Fatal(format!("{what} {MAX_MEMORY_BYTES} bytes of memory")));
+            }
+            "_dm_method" => {
+                let target = target_of(&arguments.required("target")?);
+                arguments.function = arguments.text("name")?;
+                return self.account.for_host(|| self.host.call(target.as_ref(), &mut arguments));
+            }
             "_dm_changed" => self.held.changed(self.host),
             "_dm_store" => self.held.store(arguments.required("held")?, self.host).map(|()| Data::None)?,
             _ => return self.account.for_host(|| self.host.call(target.as_ref(), &mut arguments)),
@@ -230,16 +257,25 @@ impl<H: Host> Run<'_, H> {
 
     /// False for an object that is not the host's, else true or the key to hold the value under.
     fn assign(&mut self, arguments: &mut Arguments) -> Result<Data, Raise> {
-        let target = match arguments.required("target")? {
-            Data::Entity { id, .. } => Target::Entity(id),
-            Data::Part(id, name) => Target::Part(id, name),
-            Data::World => Target::World,
-            _ => return Ok(Data::Bool(false)),
-        };
+        let Some(target) = target_of(&arguments.required("target")?) else { return Ok(Data::Bool(false)) };
         let (name, value) = (arguments.text("name")?, arguments.required("value")?);
         let shape = if matches!(value, Data::List(_) | Data::Dict(_)) { Data::List(vec![]) } else { Data::None };
         self.account.for_host(|| self.host.set(&target, &name, value))?;
         Ok(self.note(&target, &name, &shape).map_or(Data::Bool(true), Data::Int))
+    }
+
+    /// `None` if the table has no such row, else the key that it is held under, or a copy of it.
+    fn row(&mut self, arguments: &mut Arguments) -> Result<Data, Raise> {
+        let Some(table) = target_of(&arguments.required("table")?) else { return Ok(Data::None) };
+        let (key, hold) = (arguments.text("key")?, arguments.flag("hold")?);
+        if let Some(held) = self.held.key(&table, &key) {
+            return Ok(Data::Int(held));
+        }
+        match self.account.for_host(|| self.host.get(&table, &key)) {
+            Ok(row) if hold => Ok(self.note(&table, &key, &row).map_or(row, Data::Int)),
+            Err(Raise::Attribute(_)) => Ok(Data::None),
+            other => other,
+        }
     }
 
     fn fault(&self, error: &MontyException) -> Problem {

@@ -5,7 +5,14 @@ use serde_json::json;
 use super::*;
 use crate::model::{Id, Problem, Value};
 
-const DIALECT: Dialect = Dialect { functions: &["sleep", "other"], no_global: Some("it is forgotten") };
+mod imports;
+mod objects;
+mod oversized;
+
+const DIALECT: Dialect = Dialect {
+    functions: &["sleep", "other", "echo", "failure", "table", "public"],
+    no_global: Some("it is forgotten"),
+};
 
 /// One entity with any attributes. Other entities have only `x`, which is their number.
 #[derive(Default)]
@@ -24,6 +31,15 @@ impl Host for Fake {
     fn call(&mut self, target: Option<&Target>, arguments: &mut Arguments) -> Result<Reply<()>, Raise> {
         Ok(match (target, arguments.function.as_str()) {
             (None, "other") => Reply::Now(entity(arguments.count("number")?)),
+            (None, "now") => Reply::Now(Data::Int(1_798_912_740_500)),
+            (None, "echo") => Reply::Now(arguments.required("value")?),
+            (None, "failure") => Reply::Now(Data::Failed(arguments.text("reason")?)),
+            (None, "table") => Reply::Now(Data::Table(Id::from_bits(0), "best".into())),
+            (Some(Target::Part(..)), "__len__") => Reply::Now(Data::Int(self.values.len() as i64)),
+            (Some(_), name @ ("__enter__" | "__exit__")) => {
+                self.printed.push(name.into());
+                Reply::Now(Data::None)
+            }
             (Some(_), "distance_to") => Reply::Now(Data::Int(arguments.id("other")?.to_bits() as i64)),
             _ => Reply::Wait(()),
         })
@@ -38,7 +54,10 @@ impl Host for Fake {
     }
 
     fn set(&mut self, _: &Target, name: &str, value: Data) -> Result<(), Raise> {
-        self.values.insert(name.into(), value.into_stored()?);
+        let value = value.into_stored()?;
+        crate::model::check_size(&value)?;
+        self.values.insert(name.into(), value);
+        self.values.retain(|_, value| !value.is_null());
         Ok(())
     }
 
@@ -177,10 +196,6 @@ fn a_fault_names_its_line() {
         ("pass\nself.n = [self]", "a.py:3: ValueError: cannot hold an entity; keep its `id`"),
         ("pass\nsorted([1, 2], key=lambda n: n.x)", "a.py:3: AttributeError: 'int' object has no attribute 'x'"),
         ("assert self.n + 1 == 3", "a.py:2: AssertionError: assert 2 == 3"),
-        (
-            "import datetime\ndatetime.datetime.now()",
-            "a.py:3: RuntimeError: there is no file system or system clock here",
-        ),
     ] {
         assert_eq!(fault(body), wanted);
     }
