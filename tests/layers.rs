@@ -29,7 +29,6 @@ const LAYERS: [&str; 16] = [
 const MAY_CIRCLE: &[&str] = &[
     // A behavior, its context and its turn need each other.
     "entity", // Not untangled yet.
-    "cli", "net", "script", "sim", "store", "terrain",
 ];
 
 /// The folders that know no game.

@@ -4,6 +4,7 @@ Annotate a handler as `def perform_open(self: Self, player: Entity)`, or a test 
 `def test_it(world: World)`, to have these completed. Times are milliseconds, places are tiles.
 """
 
+from contextlib import AbstractContextManager
 from typing import Any
 
 class Entity:
@@ -100,6 +101,9 @@ class Player(Handle):
     @property
     def heard(self) -> list[str]:
         """Every line of chat that reached this player."""
+    @property
+    def value(self) -> Any:
+        """The value of the last request that was accepted, or None."""
     def act(self, action: str, /, **args: Any) -> str:
         """Gives "accepted" or the refusal's word."""
     def interact(self, target: Entity | str, name: str, /, **args: Any) -> str:
@@ -130,5 +134,13 @@ class World:
         """The entity, if it is still in the world."""
     def place(self, entity: Entity | str, x: int, y: int, zone: str | None = None) -> None: ...
     def give(self, player: Entity | str, item: str, count: int = 1) -> None: ...
+    def together(self) -> AbstractContextManager[None]:
+        """Inside this `with`, every request is delivered before any commit returns."""
+    def save(self) -> None:
+        """Makes everything durable. Inside `together`, it lets the commits that wait return."""
+    def crash(self) -> None:
+        """Restarts with only what was durable. Players must join again."""
+    def set_date(self, date: str) -> None:
+        """Sets the clock, as in "2027-01-02T17:59Z"."""
     def restart(self) -> None:
         """Saves, stops and starts the server. Players must join again."""

@@ -173,11 +173,6 @@ impl Sim {
         self.stage.bystander.holding.store(held, Relaxed);
     }
 
-    /// Loses all that is not durable, and starts again.
-    pub(crate) fn crash(&mut self) {
-        self.boot(self.world().content(), 0).unwrap();
-    }
-
     pub(crate) fn wakes(&self) -> u64 {
         self.world().meters().iter().map(|zone| zone.wakes).sum()
     }

@@ -64,6 +64,12 @@ impl Picture {
         about.map(|message| json!(message)).filter(|message| message["type"] == kind).collect()
     }
 
+    /// The `value` of the last `accepted`, or null if it had none.
+    pub fn value(&self) -> Value {
+        let last = self.messages.iter().rfind(|message| matches!(message, ServerMessage::Accepted { .. }));
+        last.map_or(Value::Null, |accepted| json!(accepted)["value"].take())
+    }
+
     fn apply(&mut self, message: &ServerMessage) -> Result<(), &'static str> {
         match message {
             ServerMessage::Content(content) => {

@@ -1,6 +1,7 @@
 //! One boot of a world on a clock that moves only when told.
 
 use std::{
+    collections::VecDeque,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -9,7 +10,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::{runtime::Runtime, sync::Notify, task::LocalSet};
+use tokio::{runtime::Runtime, sync::Notify, task::LocalSet, time::Instant};
 
 use crate::{
     content::Content,
@@ -22,6 +23,9 @@ use crate::{
 /// The store commits, unasked, when this many writes wait.
 const MOST_WAITING: usize = 1000;
 
+/// A server saves at least this often, by default.
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
 #[derive(Default)]
 pub struct Bystander {
     wrote: Notify,
@@ -29,10 +33,15 @@ pub struct Bystander {
     /// Nothing is committed until the test says so.
     pub holding: AtomicBool,
     pub faults: Mutex<Vec<String>>,
+    /// When each of the latest writes was made, back to [`SAVE_EVERY`] before the last.
+    recent: Mutex<VecDeque<Instant>>,
 }
 
 impl Witness for Bystander {
     fn wrote(&self, hurried: bool) {
+        let (mut recent, now) = (self.recent.lock(), Instant::now());
+        while recent.pop_front_if(|at| now - *at >= SAVE_EVERY).is_some() {}
+        recent.push_back(now);
         self.hurried.fetch_or(hurried, Relaxed);
         self.wrote.notify_one();
     }
@@ -65,20 +74,53 @@ impl Stage {
     /// Runs something, and then every actor, until all are asleep.
     pub fn run<T>(&self, work: impl Future<Output = T>) -> T {
         self.tasks.block_on(&self.runtime, async {
-            let result = work.await;
-            // Some tasks, such as the one that commits, pass work on without counting as activity.
-            let mut quiet_rounds = 0;
-            while quiet_rounds < 3 {
-                let before = activity();
-                tokio::task::yield_now().await;
-                quiet_rounds = if activity() == before { quiet_rounds + 1 } else { 0 };
-            }
+            // Work that needs the database, such as a first sign-in, would wait for ever on held commits.
+            let unblock = async {
+                while self.bystander.holding.load(Relaxed) {
+                    settle(100).await;
+                    self.world.store().commit();
+                }
+                std::future::pending().await
+            };
+            let result = tokio::select! { biased; result = work => result, never = unblock => never };
+            settle(3).await;
             result
         })
     }
 
     pub fn pass(&self, ms: Millis) {
-        self.run(async { tokio::time::sleep(Duration::from_millis(ms)).await });
+        self.tasks.block_on(&self.runtime, async {
+            tokio::time::sleep(Duration::from_millis(ms)).await;
+            settle(3).await;
+        });
+    }
+
+    /// Moves the clock on at once, as if the machine had slept.
+    pub fn leap(&self, ms: Millis) {
+        self.run(async { tokio::time::advance(Duration::from_millis(ms)).await });
+        self.pass(0);
+    }
+
+    /// Gives whether commits were held before.
+    pub fn hold(&self, held: bool) -> bool {
+        let before = self.bystander.holding.swap(held, Relaxed);
+        if before && !held {
+            self.run(async { self.bystander.wrote.notify_one() });
+        }
+        before
+    }
+
+    pub fn commit(&self) {
+        self.run(async { self.world.store().commit() });
+    }
+
+    /// Commits what a server would have by now. Only a crash can show the difference, so it is left until then.
+    pub fn commit_overdue(&self) {
+        let _virtual_time = self.runtime.enter();
+        let recent = self.bystander.recent.lock().iter().filter(|at| at.elapsed() < SAVE_EVERY).count();
+        if !self.bystander.holding.load(Relaxed) {
+            self.world.store().commit_some(self.world.store().waiting().saturating_sub(recent));
+        }
     }
 
     pub fn now(&self) -> Millis {
@@ -94,11 +136,23 @@ impl Drop for Stage {
     }
 }
 
+/// Ends once no actor has stirred for this many rounds. Some tasks, such as the one that commits, pass work on
+/// without counting as activity.
+async fn settle(rounds: u32) {
+    let mut quiet_rounds = 0;
+    while quiet_rounds < rounds {
+        let before = activity();
+        tokio::task::yield_now().await;
+        quiet_rounds = if activity() == before { quiet_rounds + 1 } else { 0 };
+    }
+}
+
 async fn commit_when_asked(store: Store, bystander: Arc<Bystander>) {
     loop {
         bystander.wrote.notified().await;
-        let due = bystander.hurried.swap(false, Relaxed) || store.waiting() > MOST_WAITING;
-        if due && !bystander.holding.load(Relaxed) {
+        if !bystander.holding.load(Relaxed)
+            && (bystander.hurried.swap(false, Relaxed) || store.waiting() > MOST_WAITING)
+        {
             store.commit();
         }
     }

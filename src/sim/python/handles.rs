@@ -1,16 +1,12 @@
 //! An entity in a test, which reads as a script's `self` does.
 
-use super::{Tester, player, world};
+use super::{Tester, player, tile_of, world};
 use crate::{
-    model::{Id, Inspection, Listed, Map, Patch, PropertyType, Tile, Value, suggest},
+    model::{Id, Inspection, Map, Patch, PropertyType, Value, suggest},
     script::python::{Arguments, Data, Raise, Target},
 };
 
 const METHODS: [&str; 5] = ["count", "distance_to", "equipped", "level", "nearby"];
-
-pub fn tile_of(entity: &Listed) -> Tile {
-    Tile::new(entity.x, entity.y)
-}
 
 fn missing(whose: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Raise {
     Raise::Attribute(format!("`{whose}` has no `{name}`{}", suggest(name, known)))
@@ -42,7 +38,7 @@ impl Tester<'_> {
                 }
                 let entity = found?.entity;
                 let names = entity.state.keys().map(String::as_str).chain(methods().map(|name| name as &str));
-                Err(missing(&entity.template, name, names.chain(["asked", "heard"])))
+                Err(missing(&entity.template, name, names.chain(["asked", "heard", "value"])))
             }
         }
     }

@@ -12,10 +12,10 @@ use std::{
     time::Duration,
 };
 
-use super::Sim;
+use super::simulator::{EPOCH, Sim};
 use crate::{
     content::Content,
-    model::{Folder, Id, Inspection, Problem},
+    model::{Folder, Id, Inspection, Listed, Millis, Problem, Tile},
     script::python::{
         Arguments, Budget, Data, Dialect, Function, Host, MAX_SCRIPT_BYTES, Mode, Module, Raise, Reply, Target,
     },
@@ -48,7 +48,7 @@ pub fn run_tests(
             let name = format!("{}::{}", module.file, test.name);
             if name.contains(filter) {
                 let mut printed = Vec::new();
-                let run = AssertUnwindSafe(|| run_test(module, test, content, seed, &mut printed));
+                let run = AssertUnwindSafe(|| run_test(module, test, content, (seed, None), &mut printed));
                 let crashed = |_| vec![Problem::new(&*module.file, test.line, "the simulator itself failed")];
                 let problems = catch_unwind(run).unwrap_or_else(crashed);
                 report(Finished { name, printed, problems });
@@ -92,23 +92,39 @@ fn check(module: &Module) -> impl Iterator<Item = Problem> {
     misshapen.chain(hidden).map(|(line, message)| Problem::new(&*module.file, line, message))
 }
 
+/// `date` is when the world begins, if the test has asked for another time than the usual.
 fn run_test(
     module: &Module,
     test: &Function,
     content: &Arc<Content>,
-    seed: u64,
+    (seed, date): (u64, Option<Millis>),
     printed: &mut Vec<String>,
 ) -> Vec<Problem> {
     let at_test = |message: &str| Problem::new(&*module.file, test.line, message);
-    let sim = match Sim::start(content.clone(), seed, true) {
+    let sim = match Sim::start_at(content.clone(), seed, true, date.unwrap_or(EPOCH)) {
         Ok(sim) => sim,
         Err(refusal) => return vec![at_test(&format!("the world does not start: {refusal}"))],
     };
     let expects_faults = expects_faults(module, test, &content.folder);
-    let mut tester =
-        Tester { sim, chance: fastrand::Rng::with_seed(seed), faults: Vec::new(), expects_faults, printed };
+    let mut tester = Tester {
+        began: sim.now(),
+        sim,
+        chance: fastrand::Rng::with_seed(seed),
+        faults: Vec::new(),
+        expects_faults,
+        printed,
+        holds: Vec::new(),
+        calls: 0,
+        dated: date.is_some(),
+        begin_again: None,
+    };
     let arguments = Vec::from_iter(test.signature.takes(1).then_some(Data::World));
     let stopped = module.call(test, (arguments, vec![]), Mode::Plain, BUDGET, &mut tester).err();
+    if let Some(date) = tester.begin_again {
+        drop(tester);
+        printed.clear();
+        return run_test(module, test, content, (seed, Some(date)), printed);
+    }
     let stopped = tester.watch(Ok(())).err().map(|_| at_test(FAULTED)).filter(|_| stopped.is_none()).or(stopped);
     let placed = |fault: &String| {
         let (file, rest) = fault.split_once(':').filter(|(file, _)| file.starts_with("scripts/"))?;
@@ -140,6 +156,18 @@ struct Tester<'a> {
     /// Whether a request that is refused with `script_error` is the test's to judge.
     expects_faults: bool,
     printed: &'a mut Vec<String>,
+    /// For each open `with world.together():`, whether commits were held before it.
+    holds: Vec<bool>,
+    /// How many calls it has made.
+    calls: u64,
+    began: Millis,
+    /// Whether it has set the date.
+    dated: bool,
+    begin_again: Option<Millis>,
+}
+
+fn tile_of(entity: &Listed) -> Tile {
+    Tile::new(entity.x, entity.y)
 }
 
 impl Tester<'_> {
@@ -165,7 +193,8 @@ impl Tester<'_> {
     fn function(&mut self, call: &mut Arguments) -> Result<Data, Raise> {
         let number = match call.function.as_str() {
             "now" => self.sim.now() as i64,
-            _ => self.chance.i64(call.bounds()?),
+            "random_int" => self.chance.i64(call.bounds()?),
+            name => return Err(Raise::Runtime(format!("{name}() is for scripts, and a test cannot call it"))),
         };
         Ok(Data::Int(number))
     }
@@ -182,6 +211,7 @@ impl Host for Tester<'_> {
             Some(Target::Entity(id)) => self.entity_method(*id, call),
             Some(Target::Part(..)) => Err(Raise::Attribute(format!("a behavior has no method `{}`", call.function))),
         };
+        self.calls += 1;
         self.watch(result.and_then(|value| call.finish().map(|()| Reply::Now(value))))
     }
 

@@ -1,8 +1,8 @@
 //! What a test's player can do and knows, as its client.
 
-use super::{Tester, handles::tile_of};
+use super::{Tester, tile_of};
 use crate::{
-    model::{ClientMessage, Id, Map, Millis, ServerMessage, Tile, Value},
+    model::{Id, Map, Millis, ServerMessage, Tile, Value},
     script::python::{Arguments, Data, Raise},
 };
 
@@ -24,6 +24,7 @@ impl Tester<'_> {
                 });
                 Some(fields.into())
             }
+            "value" => Some((&self.sim.seats.get(&id)?.picture.lock().value()).into()),
             "heard" => {
                 let picture = self.sim.seats.get(&id)?.picture.lock();
                 let chat = picture.messages.iter().filter_map(|message| match message {
@@ -82,11 +83,11 @@ impl Tester<'_> {
     }
 
     fn act(&mut self, id: Id, action: String, args: Map) -> String {
-        let req = self.sim.request(id, |req| ClientMessage::ActionRequested { req, action, args: Some(args) });
+        let req = self.sim.begin_action(id, &action, args.into());
         self.word(id, req)
     }
 
-    /// A request that another player has yet to decide, such as a trade, is `"pending"`.
+    /// A request that waits for another player or a held commit is `"pending"`.
     fn word(&mut self, id: Id, req: u64) -> String {
         match self.sim.answer_to(id, req) {
             Some(Ok(())) => "accepted".into(),

@@ -2,11 +2,15 @@
 
 use super::Tester;
 use crate::{
-    model::{Goods, Id, ListQuery, Listed, Name, NewEntity, Patch, Tile, suggest},
+    model::{Goods, Id, ListQuery, Listed, Millis, Name, NewEntity, Patch, Tile, suggest},
     script::python::{Arguments, Data, Raise},
+    sim::simulator::parse_date,
 };
 
-pub const METHODS: [&str; 9] = ["advance", "all", "entity", "find", "give", "join", "place", "restart", "spawn"];
+pub const METHODS: [&str; 13] = [
+    "advance", "all", "crash", "entity", "find", "give", "join", "place", "restart", "save", "set_date", "spawn",
+    "together",
+];
 
 pub fn handle_of(listed: Listed) -> Data {
     Data::Entity { id: listed.id, template: listed.template }
@@ -54,6 +58,12 @@ impl Tester<'_> {
                 let template = call.text("template")?;
                 return Ok(Data::List(self.list(Some(&template), zone(call)?)?.into_iter().map(handle_of).collect()));
             }
+            "together" => return Ok(Data::World),
+            "__enter__" => self.holds.push(self.sim.hold(true)),
+            "__exit__" => _ = self.sim.hold(self.holds.pop().unwrap_or(false)),
+            "save" => self.sim.save(),
+            "crash" => self.sim.try_crash()?,
+            "set_date" => self.set_date(parse_date(&call.text("date")?)?)?,
             "restart" => {
                 self.sim.run(world.stop())?;
                 self.sim.boot(content.clone(), 0)?;
@@ -61,6 +71,16 @@ impl Tester<'_> {
             name => return Err(Raise::Attribute(format!("the world has no `{name}`{}", suggest(name, METHODS)))),
         }
         Ok(Data::None)
+    }
+
+    /// No clock can run backwards, so for its first date the test starts again in a world that begins earlier.
+    fn set_date(&mut self, date: Millis) -> Result<(), Raise> {
+        let (now, elapsed) = (self.sim.now(), self.sim.now().saturating_sub(self.began));
+        if !std::mem::replace(&mut self.dated, true) && date != now && (date < now || self.calls == 0) {
+            self.begin_again = Some(date.saturating_sub(elapsed));
+            return Err(Raise::Fatal("the test begins again at its date".into()));
+        }
+        Ok(self.sim.set_clock(date)?)
     }
 
     pub(super) fn patch(&mut self, id: Id, patch: Patch) -> Result<(), Raise> {

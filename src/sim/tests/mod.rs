@@ -1,6 +1,7 @@
 //! The kernel and the world, tested through the simulator.
 
 mod behaviors;
+mod harness;
 mod overload;
 mod properties;
 mod races;
