@@ -6,7 +6,7 @@
 # It goes a level at a time, inside built-ins, so that its steps do not grow with the value's length.
 def _dm_weigh_all(value, indent=0, gap=0):
     from collections import deque
-    from itertools import chain, compress, repeat
+    from itertools import batched, chain, compress, repeat
 
     def pick(kinds):
         return list(compress(items, map(isinstance, items, repeat(kinds))))
@@ -15,7 +15,11 @@ def _dm_weigh_all(value, indent=0, gap=0):
     views = type({}.keys()), type({}.values()), type({}.items())
     # A copy goes no deeper.
     for at in range(100):
-        size += sum(map(len, pick((str, bytes))))
+        # A string's length has to be counted, so this stops as soon as it can.
+        for new in batched(pick((str, bytes)), 100):
+            size += sum(map(len, new))
+            if size > 16 << 20:
+                _dm_too_large()
         size += len(hex(max(map(abs, pick(int)), default=0))) // 32 * 16 * len(items)
         new = pick((list, tuple, dict, set, frozenset, deque, views)) + [item.values() for item in pick(dict)]
         if _dm_classes[0]:
