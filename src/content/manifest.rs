@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::{
     document::Document,
-    kit::Chosen,
     names::{Names, Rule},
     node::{Fields, Node},
     problems::{Problems, Spot},
@@ -33,12 +32,19 @@ pub struct Manifest {
     pub player: Option<(Name, Spot)>,
     pub start: Option<(Name, Tile, Spot)>,
     pub view_radius: u32,
-    pub kit: Chosen,
+    pub kit: KitKeys,
     pub min_version: Option<semver::Version>,
     pub update_url: Option<String>,
     pub zones: BTreeMap<Name, Option<ZoneEntry>>,
     pub items: BTreeMap<Name, Item>,
     pub recipes: BTreeMap<Name, Recipe>,
+}
+
+/// `kit` and `kit_settings`, which the kit's own files give meaning to.
+#[derive(Default)]
+pub struct KitKeys {
+    pub names: Option<Node>,
+    pub settings: Option<Node>,
 }
 
 pub struct ZoneEntry {
@@ -81,7 +87,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         player: player.and_then(|node| Some((node.text(problems)?.into(), node.at.clone()))),
         start: start(world, problems),
         view_radius: view_radius.map_or(USUAL_VIEW_RADIUS, |radius| radius as u32),
-        kit: Chosen { names: world.get("kit").cloned(), settings: world.get("kit_settings").cloned() },
+        kit: KitKeys { names: world.get("kit").cloned(), settings: world.get("kit_settings").cloned() },
         min_version: client.and_then(|client| version(client.get("min_version")?, problems)),
         update_url: client.and_then(|client| url(client.get("update_url")?, problems)),
         zones: zones(world, problems),

@@ -10,6 +10,7 @@ pub use self::folder::{Listing, bundled_files, listings, test_world};
 use self::schema::Checker;
 use super::{
     document::Document,
+    manifest::KitKeys,
     node::{Body, Node},
     problems::{Problems, Spot},
     source::{Source, stem},
@@ -17,13 +18,6 @@ use super::{
 use crate::model::{Definitions, KitModule, Name, Value};
 
 const MAX_MODULES: usize = 256;
-
-/// The keys `kit` and `kit_settings` of `world.toml`.
-#[derive(Default)]
-pub struct Chosen {
-    pub names: Option<Node>,
-    pub settings: Option<Node>,
-}
 
 /// In the order named, each after those that it needs.
 #[derive(Default)]
@@ -38,7 +32,7 @@ struct Module {
 }
 
 /// From here on, `source` has the modules' templates and scripts among the world's own.
-pub fn read(chosen: &Chosen, source: &mut Source, problems: &mut Problems) -> Kit {
+pub fn read(chosen: &KitKeys, source: &mut Source, problems: &mut Problems) -> Kit {
     let mut kit = Kit::default();
     for name in names_in(chosen.names.as_ref(), problems) {
         kit.add(name, &mut Vec::new(), source, problems);
