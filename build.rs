@@ -1,10 +1,6 @@
 fn main() {
-<<<<<<< HEAD
     // `include_dir!` notices a changed file, but not a new one.
-    for embedded in ["config", "web"] {
-=======
     for embedded in ["config", "kit", "web"] {
->>>>>>> 4f3a480 (Let a world take modules from a bundled kit)
         println!("cargo::rerun-if-changed={embedded}");
     }
     // The limits on nesting count on the 8 MiB that a main thread has elsewhere. Windows gives it 1 MiB.
