@@ -170,7 +170,10 @@ pub fn templates(bytes: &[u8]) {
 /// Python is rewritten and compiled, or has problems that speak of what was written.
 pub fn script(bytes: &[u8]) {
     let Ok(source) = crate::model::decode_text(bytes.to_vec()) else { return };
-    let compiled = [script::compile("a", "a.py", &source).err(), Migration::compile("0001_a.py", &source).err()];
+    let compiled = [
+        script::compile("a", "a.py", &source, 2, &Default::default()).err(),
+        Migration::compile("0001_a.py", &source).err(),
+    ];
     for problems in compiled.into_iter().flatten() {
         check(&problems, bytes);
         assert!(source.contains("_dm") || problems.iter().all(|problem| !problem.message.contains("_dm_")));

@@ -77,6 +77,6 @@ fn examine(path: &Path, natives: &Catalog) -> Result<(Folder, Report), String> {
     let survey = content::survey(folder.clone(), natives);
     let mut problems = survey.content.err().unwrap_or_default();
     // A broken test is worth telling, though it does not stop a world from being served.
-    problems.extend(sim::check_tests(&folder));
+    problems.extend(sim::check_tests(&folder, &survey.library));
     Ok((folder, Report { problems, warnings: survey.warnings, zones: survey.zones }))
 }

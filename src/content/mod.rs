@@ -38,7 +38,7 @@ use self::{assets::Assets, manifest::Manifest, placements::Placer, source::Sourc
 use crate::{
     entity::{Catalog, Rules},
     model::{Audience, ClientContent, Definitions, Folder, Name, Problem},
-    script::Migration,
+    script::{Migration, python::Library},
     terrain::TiledMap,
 };
 
@@ -49,6 +49,7 @@ pub struct Content {
     pub rules: Arc<Rules>,
     pub zones: BTreeMap<Name, ZoneContent>,
     pub client: Arc<ClientContent>,
+    pub scripts: scripts::Scripts,
     /// In the order that they run.
     pub migrations: Vec<Migration>,
     pub min_version: Option<semver::Version>,
@@ -72,6 +73,8 @@ pub struct Survey {
     /// The zones whose maps could be read.
     pub zones: BTreeMap<Name, ZoneFacts>,
     pub content: Result<Content, Vec<Problem>>,
+    /// What its tests can import.
+    pub library: Library,
     /// Told even when there are problems.
     pub warnings: Vec<Problem>,
 }
@@ -84,7 +87,7 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let (mut problems, mut source) = (Problems::default(), Source::new(&folder));
     let manifest = manifest::read(&mut source, &mut problems);
     let kit = kit::read(&manifest.kit, &mut source, &mut problems);
-    let catalog = scripts::behaviors(&mut source, natives, &mut problems);
+    let (catalog, scripts) = scripts::behaviors(&mut source, natives, manifest.edition, &mut problems);
     let behaviors: BTreeSet<Name> = catalog.names().cloned().collect();
     let migrations = scripts::migrations(&mut source, &mut problems);
     let client_scripts = scripts::client(&mut source, &behaviors, &mut problems);
@@ -119,6 +122,7 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
         zones.insert(name, zone);
     }
     let warnings = problems.take_warnings();
+    let library = scripts.library.clone();
     let content = match rules.filter(|_| problems.raised() == 0) {
         None => Err(problems.into_vec()),
         Some(rules) => Ok(Content {
@@ -131,11 +135,12 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
             warnings: warnings.clone(),
             folder,
             zones,
+            scripts,
             migrations,
             assets,
         }),
     };
-    Survey { zones: facts, content, warnings }
+    Survey { zones: facts, content, library, warnings }
 }
 
 fn define(

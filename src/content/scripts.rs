@@ -10,30 +10,66 @@ use super::{
 use crate::{
     entity::Catalog,
     model::{Map, Name},
-    script::{self, Migration},
+    script::{self, Migration, Script, python::Library},
 };
 
-/// The natives, and a behavior for each of `scripts/*.py`.
-pub fn behaviors(source: &mut Source, natives: &Catalog, problems: &mut Problems) -> Catalog {
-    let mut catalog = script::with_events(natives.clone());
+/// A world's Python, but for its migrations and tests.
+#[derive(Default)]
+pub struct Scripts {
+    pub library: Library,
+    pub by_name: std::collections::BTreeMap<crate::model::Name, std::sync::Arc<Script>>,
+}
+
+/// The NAME by which `scripts/lib/NAME.py` is imported, be it the world's own or in a module of the kit.
+fn library_name(path: &str) -> Option<String> {
+    let parts: Vec<&str> = path.split('/').skip(if path.starts_with("kit/") { 2 } else { 0 }).collect();
+    let [_, folder, inner @ .., file] = &parts[..] else { return None };
+    folder.eq_ignore_ascii_case("lib").then(|| [inner, &[stem(file)]].concat().join("."))
+}
+
+/// Checks each file by itself too, so that none has a mistake that only a later import would show.
+fn library(paths: &[String], edition: u32, source: &mut Source, problems: &mut Problems) -> Library {
+    let mut files = BTreeMap::<String, (String, String)>::new();
+    for (name, path) in paths.iter().filter_map(|path| Some((library_name(path)?, path))) {
+        let text = source.read(path, problems).unwrap_or_default();
+        if let Some((other, _)) = files.insert(name.clone(), (path.clone(), text)) {
+            problems.add(&Spot::new(path, 1), format!("`{other}` is `lib.{name}` too; rename this file"));
+        }
+    }
+    let library = Library::of(files.iter().map(|(name, (path, text))| (name.clone(), path.clone(), text.clone())));
+    for (path, text) in files.values() {
+        problems.extend(script::link(path, text, edition, &library).err().unwrap_or_default());
+    }
+    library
+}
+
+/// The natives, and a behavior for each of `scripts/*.py`. From the second edition, `scripts/lib/` holds none.
+pub fn behaviors(source: &mut Source, natives: &Catalog, edition: u32, problems: &mut Problems) -> (Catalog, Scripts) {
+    let (mut catalog, mut scripts) = (script::with_events(natives.clone()), Scripts::default());
     let mut names = Names::new("script", Rule::Identifier);
-    for path in source.list("scripts", "py", problems) {
+    let mut paths = source.list("scripts", "py", problems);
+    if edition >= 2 {
+        scripts.library = library(&paths, edition, source, problems);
+        paths.retain(|path| library_name(path).is_none());
+    }
+    for path in paths {
         let (name, at) = (stem(&path), Spot::new(&path, 1));
         let text = source.read(&path, problems).unwrap_or_default();
         // An empty script stands in for a broken one, so that the templates which use it are still checked.
-        let compiled = script::compile(name, &path, &text).or_else(|found| {
+        let compiled = script::compile(name, &path, &text, edition, &scripts.library).or_else(|found| {
             problems.extend(found);
-            script::compile(name, &path, "")
+            script::compile(name, &path, "", edition, &scripts.library)
         });
         if natives.contains(name) || natives.contains(&name.to_lowercase()) {
             problems.add(&at, format!("`{name}` is the name of a native behavior; rename this script"));
         } else if RESERVED.contains(&name) {
             problems.add(&at, format!("a script cannot be named `{name}`: every entity has that already"));
-        } else if let (true, Ok(kind)) = (names.claim(name, &at, problems), compiled) {
-            catalog.insert(kind);
+        } else if let (true, Ok(script)) = (names.claim(name, &at, problems), compiled) {
+            catalog.insert(std::sync::Arc::new(script.clone()));
+            scripts.by_name.insert(name.into(), script);
         }
     }
-    catalog
+    (catalog, scripts)
 }
 
 /// In the order of their numbers.

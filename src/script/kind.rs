@@ -2,11 +2,9 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use sha2::{Digest, Sha256};
-
 use super::{
     behavior::Scripted,
-    python::{Dialect, Function, Module},
+    python::{Dialect, Function, Library, Module},
 };
 use crate::{
     entity::{BadSetting, Kind, Prepared},
@@ -76,21 +74,32 @@ pub struct Script {
     pub offers: Vec<Name>,
 }
 
-pub fn compile(name: &str, file: &str, source: &str) -> Result<Arc<dyn Kind>, Vec<Problem>> {
-    let module = Module::compile(file, source, &DIALECT)?;
+/// A script or a library file, with what it imports.
+pub fn link(file: &str, source: &str, _edition: u32, library: &Library) -> Result<Module, Vec<Problem>> {
+    Module::link(file, source, &DIALECT, library)
+}
+
+pub fn compile(
+    name: &str,
+    file: &str,
+    source: &str,
+    edition: u32,
+    library: &Library,
+) -> Result<Arc<Script>, Vec<Problem>> {
+    let module = link(file, source, edition, library)?;
     let (mut handlers, mut offers) = (<[BTreeMap<_, _>; 3]>::default(), Vec::new());
     for (at, function) in module.functions.iter().enumerate() {
         let Some((role, rest)) = Role::of(&function.name) else { continue };
         handlers[role as usize].insert(rest.to_owned(), at);
         offers.extend(matches!(role, Role::Perform).then(|| Name::from(rest)));
     }
-    let script = Script { name: name.into(), module, digest: Sha256::digest(source).into(), handlers, offers };
+    let script = Script { name: name.into(), digest: module.digest, module, handlers, offers };
     let functions = script.module.functions.iter();
     let misshapen = functions.filter_map(|function| Some((function.line, script.check(function).err()?)));
     let values = script.module.values.iter().filter(|(name, _)| Role::of(name).is_some());
     let not_functions = values.map(|(name, line)| (*line, format!("`{name}` must be a `def` at the top of the file")));
     let problems: Vec<_> = misshapen.chain(not_functions).map(|(line, why)| Problem::new(file, line, why)).collect();
-    if problems.is_empty() { Ok(Arc::new(Arc::new(script))) } else { Err(problems) }
+    if problems.is_empty() { Ok(Arc::new(script)) } else { Err(problems) }
 }
 
 impl Script {

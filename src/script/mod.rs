@@ -11,7 +11,7 @@ mod scene;
 mod task;
 
 pub use calls::holds;
-pub use kind::compile;
+pub use kind::{Script, compile, link};
 pub use migration::Migration;
 pub use python::Metered;
 

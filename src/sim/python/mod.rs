@@ -17,7 +17,7 @@ use crate::{
     content::Content,
     model::{Folder, Id, Inspection, Listed, Millis, Problem, Tile},
     script::python::{
-        Arguments, Budget, Data, Dialect, Function, Host, MAX_SCRIPT_BYTES, Mode, Module, Raise, Reply, Target,
+        Arguments, Budget, Data, Dialect, Function, Host, Library, MAX_SCRIPT_BYTES, Mode, Module, Raise, Reply, Target,
     },
 };
 
@@ -43,7 +43,7 @@ pub fn run_tests(
     filter: &str,
     mut report: impl FnMut(Finished),
 ) -> Result<(), Vec<Problem>> {
-    for module in &read_tests(&content.folder)? {
+    for module in &read_tests(&content.folder, &content.scripts.library)? {
         for test in tests_of(module) {
             let name = format!("{}::{}", module.file, test.name);
             if name.contains(filter) {
@@ -59,16 +59,16 @@ pub fn run_tests(
 }
 
 /// What is wrong with the files under `tests/`, found without running them.
-pub fn check_tests(folder: &Folder) -> Vec<Problem> {
-    read_tests(folder).err().unwrap_or_default()
+pub fn check_tests(folder: &Folder, library: &Library) -> Vec<Problem> {
+    read_tests(folder, library).err().unwrap_or_default()
 }
 
-fn read_tests(folder: &Folder) -> Result<Vec<Module>, Vec<Problem>> {
+fn read_tests(folder: &Folder, library: &Library) -> Result<Vec<Module>, Vec<Problem>> {
     let unreadable = |path: &str, error| vec![Problem::new(path, 1, format!("it cannot be read: {error}"))];
     let (mut modules, mut problems) = (Vec::new(), Vec::new());
     for path in folder.list("tests", "py").map_err(|error| unreadable("tests", error))? {
         let source = folder.read_text(&path, MAX_SCRIPT_BYTES).map_err(|error| unreadable(&path, error));
-        match source.and_then(|source| Module::compile(&path, &source, &DIALECT)) {
+        match source.and_then(|source| Module::link(&path, &source, &DIALECT, library)) {
             Ok(module) => {
                 problems.extend(check(&module));
                 modules.push(module);
@@ -126,13 +126,15 @@ fn run_test(
         return run_test(module, test, content, (seed, Some(date)), printed);
     }
     let stopped = tester.watch(Ok(())).err().map(|_| at_test(FAULTED)).filter(|_| stopped.is_none()).or(stopped);
-    let placed = |fault: &String| {
-        let (file, rest) = fault.split_once(':').filter(|(file, _)| file.starts_with("scripts/"))?;
-        let (line, message) = rest.split_once(": ")?;
-        Some(Problem::new(file, line.parse().ok()?, message))
-    };
-    let faults = tester.faults.iter().map(|fault| placed(fault).unwrap_or_else(|| at_test(fault)));
+    let faults = tester.faults.iter().map(|fault| place_fault(fault).unwrap_or_else(|| at_test(fault)));
     stopped.into_iter().chain(faults).collect()
+}
+
+/// A fault that names a script's file and line, as a problem there.
+pub fn place_fault(fault: &str) -> Option<Problem> {
+    let (file, rest) = fault.split_once(':').filter(|(file, _)| file.to_lowercase().ends_with(".py"))?;
+    let (line, message) = rest.split_once(": ")?;
+    Some(Problem::new(file, line.parse().ok()?, message))
 }
 
 /// Whether the test's own text holds the string `"script_error"`.

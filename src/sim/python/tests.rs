@@ -127,7 +127,10 @@ fn a_misshapen_handler_is_a_problem() {
         ("def perform_open(self): pass", "1: the parameters of `perform_open` must start with `self, player`"),
         ("def f(s, p): pass\nperform_open = f", "2: `perform_open` must be a `def` at the top of the file"),
     ] {
-        assert_eq!(script::compile("a", "a.py", source).err().expect(source)[0].to_string(), format!("a.py:{wanted}"));
+        assert_eq!(
+            script::compile("a", "a.py", source, 1, &Default::default()).err().expect(source)[0].to_string(),
+            format!("a.py:{wanted}")
+        );
     }
 }
 

@@ -93,3 +93,26 @@ fn the_date_can_be_set_forwards_and_back() {
     assert_eq!(parse_date("2027-01-02 17:59"), Ok(1_798_912_740_000));
     assert!(["Saturday", "2027-02-30", "1969-12-31", "9999-01-01"].iter().all(|date| parse_date(date).is_err()));
 }
+
+#[test]
+fn scripts_and_tests_import_from_the_library_in_the_second_edition() {
+    let pay =
+        "from lib.shop.prices import LOGS\n\ndef pay(player, ways):\n    exchange(player, give={'log': LOGS // ways})";
+    let test = "from lib.shop.prices import LOGS\nfrom lib.box import pay\ndef test_it(world):\n    \
+        box, ann = world.spawn('box', 6, 5), world.join('ann')\n    ann.interact(box, 'open', ways=1)\n    \
+        assert ann.count('log') == LOGS\n    ann.interact(box, 'open', ways=0)";
+    let old = files()
+        .with("scripts/box.py", "from lib.box import pay\ndef perform_open(self, player, ways):\n    pay(player, ways)")
+        .with("scripts/lib/box.py", pay)
+        .with("scripts/lib/shop/prices.py", "LOGS = 3\r\n")
+        .with("tests/it.py", test);
+    assert!(old.load().err().unwrap()[0].message.contains("edition = 2"));
+
+    let new = old.edit("world.toml", "name =", "edition = 2\nname =");
+    let mut problems = Vec::new();
+    run_tests(&Arc::new(new.content()), 1, "", |finished| problems = finished.problems).unwrap();
+    let places: Vec<_> = problems.iter().map(|problem| (&*problem.file, problem.line)).collect();
+    assert_eq!(places, [("tests/it.py", 7), ("scripts/lib/box.py", 4)]);
+    let unused = new.with("scripts/lib/spare.py", "\ndef f():\n    slep(1)").load().err().unwrap();
+    assert!(unused[0].to_string().starts_with("scripts/lib/spare.py:3: the name `slep`"));
+}
