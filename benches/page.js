@@ -3,7 +3,7 @@
 import { signIn } from "../tests/web/player.js";
 import { startBrowser, startServer } from "../tests/web/support.js";
 
-const [count = 500, seconds = 10] = process.argv.slice(2).map(Number);
+const [count = 1000, seconds = 10] = process.argv.slice(2).map(Number);
 const STROLLER = `
 [stroller]
 behaviors.variant = { name = "hero" }

@@ -141,7 +141,10 @@ pub fn binary(bytes: &[u8]) {
 pub fn map(bytes: &[u8]) {
     let files = ["map", "sampler.tsx", "sampler.tx"].into_iter().zip(bytes.split(|byte| *byte == BETWEEN_FILES));
     match terrain::import(&Folder::of(files), "map", None) {
-        Ok(map) => drop(serde_json::from_str::<serde::de::IgnoredAny>(&map.drawing()).expect("the drawing is JSON")),
+        Ok(map) => {
+            serde_json::from_str::<serde::de::IgnoredAny>(&map.drawing(|_| true)).expect("the drawing is JSON");
+            map.into_ground();
+        }
         Err(problems) => check(&problems, bytes),
     }
 }

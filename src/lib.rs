@@ -22,6 +22,7 @@ mod script;
 mod sim;
 mod space;
 mod store;
+#[allow(dead_code, unused_imports)]
 mod terrain;
 mod world;
 mod zone;

@@ -10,7 +10,7 @@ use super::{
     checks,
     events::{Appeared, Bounty, Died, HealthLost, Respawned},
     health::Health,
-    movement::{Move, steps_of},
+    movement::{Move, path_to, steps_of},
     pickup::leave_on_ground,
 };
 use crate::{
@@ -205,7 +205,7 @@ fn way_from(threat: Tile, cx: &Cx<Settings>) -> Option<Vec<Tile>> {
     let mut goals: Vec<_> = [cx.settings().give_up as i32 + 1, 2].into_iter().flat_map(around).collect();
     goals.retain(|goal| goal.distance(threat) > here.distance(threat) && is_within_leash(*goal, cx));
     goals.sort_by_key(|goal| std::cmp::Reverse(goal.distance(threat)));
-    goals.into_iter().find_map(|goal| cx.path(Goal::At(goal), SEARCH_BUDGET / 8).ok())
+    goals.into_iter().find_map(|goal| path_to(Goal::At(goal), SEARCH_BUDGET / 8, cx).ok())
 }
 
 /// The leash is never too short to hunt from the edge of its patrol.
@@ -252,7 +252,7 @@ fn break_off(cx: &mut Cx<Settings>) -> Go {
 fn way_home(cx: &mut Cx<Settings>) -> Option<Box<Trip>> {
     let home = Some(cx.home()).filter(|home| *home != cx.tile())?;
     let home = cx.nearest_open(home, HOME_RANGE).filter(|home| *home != cx.tile())?;
-    match cx.path(Goal::At(home), HOMEWARD_BUDGET) {
+    match path_to(Goal::At(home), HOMEWARD_BUDGET, cx) {
         Ok(path) => return Some(Trip::along(path, cx)),
         Err(NoPath::TooCostly) => cx.jump(home),
         Err(NoPath::Unreachable) => {}
@@ -273,7 +273,7 @@ fn hunt(mut hunt: Hunt, cx: &mut Cx<Settings>) -> Go {
     if hunt.aimed_at != Some(at) || !hunt.route.last().is_some_and(|next| cx.can_step(*next)) {
         let stands_on_it = cx.settings_of::<Ability>().is_some_and(|ability| ability.range == 0);
         let goal = if stands_on_it { Goal::At(at) } else { Goal::Beside(at) };
-        (hunt.route, hunt.aimed_at) = (cx.path(goal, SEARCH_BUDGET).map(steps_of).unwrap_or_default(), Some(at));
+        (hunt.route, hunt.aimed_at) = (path_to(goal, SEARCH_BUDGET, cx).map(steps_of).unwrap_or_default(), Some(at));
     }
     if hunt.route.last().is_some_and(|next| !is_within_leash(*next, cx)) {
         return break_off(cx);
@@ -289,7 +289,7 @@ fn patrol(cx: &mut Cx<Settings>) -> Option<Enemy> {
     let beat = Area::around(cx.home(), cx.settings().patrol_radius);
     let pick = |low: i32, high: i32| cx.random(low.into(), high.into()) as i32;
     let goal = Tile::new(pick(beat.min.x, beat.max.x), pick(beat.min.y, beat.max.y));
-    let mut route = steps_of(cx.path(Goal::At(goal), SEARCH_BUDGET).ok()?);
+    let mut route = steps_of(path_to(Goal::At(goal), SEARCH_BUDGET, cx).ok()?);
     if busy_for(cx) > 0 || (beat.contains(cx.tile()) && !route.iter().all(|tile| beat.contains(*tile))) {
         return None;
     }

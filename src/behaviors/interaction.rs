@@ -5,11 +5,14 @@ use serde_json::json;
 
 use crate::{
     entity::{Behavior, Cx, Shown},
-    model::Refusal,
+    model::{Name, Refusal},
 };
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Settings {}
+pub struct Settings {
+    /// Left out of `offers`. Whether one is granted is still up to its behavior.
+    hide: Vec<Name>,
+}
 
 pub struct Interaction;
 
@@ -24,6 +27,8 @@ impl Behavior for Interaction {
     }
 
     fn view(&self, cx: &Cx<Settings>) -> Shown {
-        Shown::Public(json!({ "offers": cx.offers() }))
+        let mut offers = cx.offers();
+        offers.retain(|offer| !cx.settings().hide.contains(offer));
+        Shown::Public(json!({ "offers": offers }))
     }
 }

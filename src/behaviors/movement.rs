@@ -11,7 +11,7 @@ use super::{
 use crate::{
     entity::{BadSetting, Behavior, Cx, Moved, Request, Shown, Start, Stop, Teleport, Verdict},
     model::{Definitions, Event, Millis, Refusal, Ticket, Tile},
-    terrain::NoPath,
+    terrain::{Goal, NoPath, Ways},
 };
 
 /// How many tiles the search for one walk may look at: the most, and the least however much the walker has searched.
@@ -31,12 +31,24 @@ const LATENESS_MADE_UP: Millis = 5;
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
     step_ms: Millis,
+    diagonal: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { step_ms: 300 }
+        Self { step_ms: 300, diagonal: true }
     }
+}
+
+impl Settings {
+    fn ways(&self) -> Ways {
+        if self.diagonal { Ways::Eight } else { Ways::Four }
+    }
+}
+
+/// A shortest walk from here by the entity's own kind of steps, with both ends.
+pub fn path_to<S>(goal: Goal, budget: usize, cx: &Cx<S>) -> Result<Vec<Tile>, NoPath> {
+    cx.path(cx.settings_of::<Move>().map_or(Ways::Eight, Settings::ways), goal, budget)
 }
 
 #[derive(Default)]
@@ -98,11 +110,12 @@ impl Move {
 
     /// Begins one step if it is legal, and gives how long it takes.
     pub fn step(&mut self, to: Tile, cx: &mut Cx<Settings>) -> Option<Millis> {
-        if !cx.can_step(to) {
+        let (from, step_ms) = (cx.tile(), cx.settings().step_ms.max(1));
+        let is_straight = from.x == to.x || from.y == to.y;
+        if !cx.can_step(to) || !(is_straight || cx.settings().diagonal) {
             return None;
         }
-        let (from, step_ms) = (cx.tile(), cx.settings().step_ms.max(1));
-        let ms = if from.x == to.x || from.y == to.y { step_ms } else { (step_ms as f64 * SQRT_2).round() as Millis };
+        let ms = if is_straight { step_ms } else { (step_ms as f64 * SQRT_2).round() as Millis };
         self.free_at = cx.now() + ms;
         cx.step(to, ms);
         let portal = cx.is_character().then(|| cx.portal_at(to)).flatten();
@@ -129,7 +142,7 @@ impl Move {
         let paid_at = self.owed.as_ref().map_or(0, |owed| owed.searched_until).max(cx.now());
         let saved_up = (cx.now() + SEARCH_SAVINGS_MS).saturating_sub(paid_at) as usize * SEARCH_RATE;
         let budget = saved_up.clamp(THRIFTY_BUDGET, SEARCH_BUDGET);
-        let (path, cost) = cx.costed_path(goal, budget, shun_portals);
+        let (path, cost) = cx.costed_path(cx.settings().ways(), goal, budget, shun_portals);
         let cost = if path == Err(NoPath::TooCostly) { budget } else { cost.min(budget) };
         if cost > THRIFTY_BUDGET {
             self.owed.get_or_insert_default().searched_until = paid_at + (cost / SEARCH_RATE) as Millis;
@@ -430,5 +443,21 @@ mod tests {
         let mut sim = walled.sim();
         let things = [("cat", (3, 2)), ("cat", (3, 3)), ("sign", (3, 2))].map(|(kind, at)| sim.spawn(kind, at));
         assert_eq!(things.map(|thing| sim.tile(thing)), [(3, 4), (3, 3), (3, 2)].map(Into::into));
+    }
+
+    #[test]
+    fn without_diagonals_players_and_enemies_take_straight_steps_only() {
+        let hunter =
+            "[hunter]\nbehaviors = { move.diagonal = false, ability = {}, health = {}, aware.range = 5, enemy = {} }";
+        let mut sim = Sim::with(hunter);
+        let ann = sim.join("ann", (2, 2));
+        sim.set(ann, "move.diagonal", false);
+        sim.walk(ann, (5, 6));
+        sim.pass(1000);
+        assert_eq!(steps(&sim, ann).iter().map(|step| step[2].clone()).collect::<Value>(), json!(vec![100; 7]));
+        let hunter = sim.spawn("hunter", (9, 10));
+        sim.pass(5000);
+        let moves = sim.seen_by(ann).heard("move", hunter);
+        assert_eq!(moves.iter().map(|step| step["ms"].clone()).collect::<Value>(), json!(vec![300; 6]));
     }
 }

@@ -13,7 +13,7 @@ use notify::{
 use tokio::{sync::Notify, time::timeout};
 
 use super::output::{Failure, Outcome, count, show_warnings, status};
-use crate::{net, world::World};
+use crate::{content::IMAGES, net, world::World};
 
 /// An editor saves in several steps, and a checkout writes many files. A reload waits for this much quiet.
 const QUIET: Duration = Duration::from_millis(150);
@@ -72,7 +72,7 @@ fn matters(event: &Event, root: &Path) -> bool {
     let is_hidden = |part: Component| part.as_os_str().as_encoded_bytes().starts_with(b".");
     let mut paths = event.paths.iter().map(|path| path.strip_prefix(root).unwrap_or(path));
     let is_read = |path: &Path| match path.extension() {
-        Some(extension) => EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)),
+        Some(extension) => EXTENSIONS.iter().chain(&IMAGES).any(|known| extension.eq_ignore_ascii_case(known)),
         None => may_be_folder,
     };
     event.need_rescan() || paths.any(|path| is_read(path) && !path.components().any(is_hidden))
@@ -89,7 +89,7 @@ mod tests {
         let root = Path::new("/home/.worlds/farm");
         let matters = |kind, path: &str| matters(&Event::new(kind).add_path(root.join(path)), root);
         let written = EventKind::Modify(ModifyKind::Any);
-        assert!(matters(written, "scripts/Door.PY"));
+        assert!(matters(written, "scripts/Door.PY") && matters(written, "art/tiles.png"));
         assert!(matters(EventKind::Modify(ModifyKind::Name(RenameMode::From)), "scripts"));
         assert!(!matters(EventKind::Access(AccessKind::Any), "world.toml"));
         for path in ["dormouse.db-wal", "save", ".git/config.json", "scripts/.door.py", "scripts/door.py~"] {

@@ -1,22 +1,23 @@
 //! The files that anyone may fetch: maps, tilesets and images, less the values that clients may not know.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{collections::BTreeSet, io::ErrorKind, ops::Range};
 
+use super::problems::{Problems, Spot};
 use crate::{
-    model::{Folder, Name, Value, decode_text, locate},
-    terrain::TiledFile,
+    model::{Folder, Name, Value, decode_text, fold_name, locate},
+    terrain::{Images, TiledFile, is_outside},
 };
 
 pub const MAX_ASSET_BYTES: usize = 64 << 20;
 
-const IMAGES: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"];
+pub const IMAGES: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"];
 const TILED: [&str; 6] = ["tmx", "tsx", "tx", "tmj", "tsj", "tj"];
 
 /// Other JSON and XML may be anything, so it is served only from these folders, or when a map names it.
 const OPEN_FOLDERS: [&str; 3] = ["art", "maps", "tilesets"];
 
 pub struct Assets {
-    /// The files that the maps name, in lower case.
+    /// The files that the maps name, by [`fold_name`].
     pub named: BTreeSet<String>,
     /// Behaviors, and the properties that some template keeps from the public.
     pub private: BTreeSet<Name>,
@@ -30,25 +31,59 @@ enum Kind {
 
 impl Assets {
     pub fn read(&self, folder: &Folder, path: &str) -> Option<Vec<u8>> {
-        let kind = self.kind(path)?;
-        if let Folder::Disk(root) = folder {
-            // A link may lead out of the folder, or to a file of another kind.
-            let real = locate(root, path).canonicalize().ok()?;
-            let inside = real.strip_prefix(root.canonicalize().ok()?).ok()?;
-            let parts: Option<Vec<_>> = inside.iter().map(|part| part.to_str()).collect();
-            self.kind(&parts?.join("/")).filter(|real_kind| *real_kind == kind)?;
-        }
+        let kind = self.served_kind(folder, path)?;
         let bytes = folder.read(path, MAX_ASSET_BYTES).ok()?;
         if kind == Kind::Image {
             return Some(bytes);
         }
         let text = decode_text(bytes.clone()).ok()?;
-        let public = if text.trim_start().starts_with('<') { self.public_xml(&text) } else { self.public_json(&text) }?;
-        Some(if public == text { bytes } else { public.into_bytes() })
+        let is_xml = text.trim_start().starts_with('<');
+        let public = if is_xml { self.public_xml(&text) } else { self.public_json(&text) }?;
+        // A browser reads JSON as UTF-8, whatever it was saved in.
+        Some(if public == text && (is_xml || str::from_utf8(&bytes).is_ok()) { bytes } else { public.into_bytes() })
+    }
+
+    /// Warns of each of a map's images that clients cannot fetch.
+    pub fn check_images(&self, folder: &Folder, images: &Images, problems: &mut Problems) {
+        for (path, (file, line)) in images {
+            let at = Spot::new(file, *line);
+            match path {
+                Some(path) => self.check_image(folder, path, &at, problems),
+                None => problems.warn(&at, "an image that is embedded is not drawn; save it as a file of its own"),
+            }
+        }
+    }
+
+    pub fn check_image(&self, folder: &Folder, path: &str, at: &Spot, problems: &mut Problems) {
+        let unread = folder.read(path, 0).err().filter(|error| error.kind() != ErrorKind::FileTooLarge);
+        let fault = match unread {
+            _ if is_outside(path) => "is outside the world's folder".into(),
+            Some(error) if error.kind() == ErrorKind::NotFound => {
+                let (parent, extension) = (path.rsplit_once('/').unzip().0, path.rsplit('.').next().unwrap_or(path));
+                let near = parent.into_iter().flat_map(|parent| folder.list(parent, extension).unwrap_or_default());
+                let hint = problems.suggest(path, near);
+                return problems.warn(at, format!("there is no image `{path}`{hint}"));
+            }
+            Some(error) => format!("cannot be read ({error})"),
+            None if self.kind(path) != Some(Kind::Image) => format!("is hidden, or is none of {}", IMAGES.join(", ")),
+            None if self.served_kind(folder, path).is_none() => "is a link out of the world's folder".into(),
+            None => return,
+        };
+        problems.warn(at, format!("the image `{path}` {fault}, so it is not served"));
+    }
+
+    fn served_kind(&self, folder: &Folder, path: &str) -> Option<Kind> {
+        let kind = self.kind(path)?;
+        let Folder::Disk(root) = folder else { return Some(kind) };
+        // A link may lead out of the folder, or to a file of another kind.
+        let real = locate(root, path).canonicalize().ok()?;
+        let inside = real.strip_prefix(root.canonicalize().ok()?).ok()?;
+        let parts: Option<Vec<_>> = inside.iter().map(|part| part.to_str()).collect();
+        self.kind(&parts?.join("/")).filter(|real_kind| *real_kind == kind)
     }
 
     fn kind(&self, path: &str) -> Option<Kind> {
-        let path = path.to_lowercase();
+        let path = fold_name(path);
         let is_odd = |part: &str| part.is_empty() || part.starts_with('.') || part.contains(['\\', ':', '\0']);
         let extension = path.rsplit_once('.').filter(|_| !path.split('/').any(is_odd))?.1;
         let is_open =

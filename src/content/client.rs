@@ -10,7 +10,7 @@ use crate::{
 
 /// The settings that a client needs to draw an entity and to offer what it can do.
 const SENT_SETTINGS: [(&str, &[&str]); 7] = [
-    ("move", &["step_ms"]),
+    ("move", &["step_ms", "diagonal"]),
     ("ability", &["range"]),
     ("resource", &["interaction", "skill", "level", "tool", "item", "work_ms"]),
     ("plant", &["stages", "item"]),
@@ -38,7 +38,7 @@ pub fn build(rules: &Rules, scripts: Map) -> ClientContent {
 fn template(name: &str, template: &Template, rules: &Rules) -> Value {
     let behaviors = rules.settings(name).into_iter().map(|(behavior, mut settings)| {
         let sent = SENT_SETTINGS.iter().find(|(name, _)| *name == &*behavior).map_or(&[][..], |(_, keys)| keys);
-        settings.retain(|key, _| sent.contains(&key.as_str()));
+        settings.retain(|key, value| sent.contains(&key.as_str()) && !(key == "diagonal" && *value == true));
         (behavior.to_string(), settings.into())
     });
     let known = template.properties.iter().filter(|(_, property)| property.sync != Audience::Server);

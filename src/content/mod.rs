@@ -4,10 +4,12 @@
 
 mod assets;
 mod client;
+mod client_scripts;
 mod destinations;
 mod document;
 mod inheritance;
 mod instance;
+mod json;
 pub mod kit;
 mod manifest;
 mod names;
@@ -18,6 +20,7 @@ mod properties;
 mod scripts;
 mod settings;
 mod source;
+mod sprites;
 mod templates;
 mod zones;
 
@@ -26,6 +29,7 @@ use std::{
     sync::Arc,
 };
 
+pub use assets::IMAGES;
 pub use document::{Document, parse_value};
 use include_dir::{Dir, include_dir};
 pub use manifest::MANIFEST;
@@ -37,7 +41,7 @@ pub use zones::{ZoneContent, ZoneFacts};
 use self::{assets::Assets, manifest::Manifest, placements::Placer, source::Source, templates::Templates};
 use crate::{
     entity::{Catalog, Rules},
-    model::{Audience, ClientContent, Definitions, Folder, Name, Problem},
+    model::{Audience, ClientContent, Definitions, Folder, Name, Problem, fold_name},
     script::{Migration, python::Library},
     terrain::TiledMap,
 };
@@ -87,17 +91,17 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let (mut problems, mut source) = (Problems::default(), Source::new(&folder));
     let manifest = manifest::read(&mut source, &mut problems);
     let kit = kit::read(&manifest.kit, &mut source, &mut problems);
-    let (catalog, scripts) = scripts::behaviors(&mut source, natives, manifest.edition, &mut problems);
-    let behaviors: BTreeSet<Name> = catalog.names().cloned().collect();
+    let (mut catalog, scripts) = scripts::behaviors(&mut source, natives, manifest.edition, &mut problems);
     let migrations = scripts::migrations(&mut source, &mut problems);
-    let client_scripts = scripts::client(&mut source, &behaviors, &mut problems);
     let add_kit = |template: &mut Node| {
         if manifest.player.as_ref().is_some_and(|(player, _)| **player == *template.key) {
             kit.extend_player(template);
         }
     };
-    let mut templates =
-        templates::build(inheritance::read(&mut source, add_kit, &mut problems), &behaviors, natives, &mut problems);
+    let drafts = inheritance::read(&mut source, add_kit, &mut problems);
+    let client_scripts = client_scripts::read(&mut source, &drafts, &mut catalog, natives, &mut problems);
+    let behaviors: BTreeSet<Name> = catalog.names().cloned().collect();
+    let mut templates = templates::build(drafts, &behaviors, natives, &mut problems);
     let maps = zones::import(&folder, &manifest, &mut problems);
 
     let mut definitions = define(&manifest, &templates, &maps, &mut problems);
@@ -115,11 +119,16 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
         destinations::check(rules, &manifest, &templates, &maps, &placed, &mut problems);
     }
     for ((name, map), placements) in maps.into_iter().zip(placed) {
+        assets.check_images(&folder, &map.images, &mut problems);
         problems.warn_all(placer.near_misses(&map.objects));
         facts.insert(name.clone(), ZoneFacts::new(&map.terrain, placements.len()));
         let zone = ZoneContent::new(&name, map, placements);
         hash.add(&zone.map_url, &serde_json::to_vec(&zone.placements).expect("every key is a string"));
         zones.insert(name, zone);
+    }
+    // In a broken world, templates and items may only seem to be missing.
+    if let Some(rules) = rules.as_ref().filter(|_| problems.raised() == 0) {
+        sprites::check(&folder, &assets, rules, &zones, &mut problems);
     }
     let warnings = problems.take_warnings();
     let library = scripts.library.clone();
@@ -185,7 +194,7 @@ fn assets(templates: &Templates, maps: &BTreeMap<Name, TiledMap>, mut private: B
     let properties = templates.spawnable.values().flat_map(|template| &template.properties);
     let kept = properties.filter(|(_, property)| matches!(property.sync, Audience::Server | Audience::Owner));
     private.extend(kept.map(|(name, _)| name.clone()));
-    Assets { private, named: maps.values().flat_map(|map| &map.files).map(|file| file.to_lowercase()).collect() }
+    Assets { private, named: maps.values().flat_map(|map| &map.files).map(|file| fold_name(file)).collect() }
 }
 
 /// The bundled demo world.

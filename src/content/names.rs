@@ -29,7 +29,7 @@ pub enum Rule {
 }
 
 impl Rule {
-    fn fault(self, name: &str) -> Option<String> {
+    pub fn fault(self, name: &str) -> Option<String> {
         let (fits, rule) = match self {
             Self::Identifier => (
                 name.starts_with(|first: char| first.is_ascii_alphabetic())

@@ -1,6 +1,6 @@
-//! Finds and compiles a world's behaviors, migrations and client scripts.
+//! Finds and compiles a world's behaviors and migrations.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{
     names::{Names, RESERVED, Rule},
@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     entity::Catalog,
-    model::{Map, Name},
     script::{self, Migration, Script, python::Library},
 };
 
@@ -88,29 +87,4 @@ pub fn migrations(source: &mut Source, problems: &mut Problems) -> Vec<Migration
         }
     }
     by_number.into_values().filter_map(|(_, migration)| migration).collect()
-}
-
-/// The text of each `client/NAME.js`, by the name of its behavior.
-pub fn client(source: &mut Source, behaviors: &BTreeSet<Name>, problems: &mut Problems) -> Map {
-    let paths = source.list("client", "js", problems);
-    let written: BTreeSet<_> = paths.iter().map(|path| stem(path).to_lowercase()).collect();
-    let by_lowercase: BTreeMap<_, _> = behaviors.iter().map(|name| (name.to_lowercase(), &**name)).collect();
-    let mut names = Names::new("client script", Rule::Label);
-    let mut scripts = Map::new();
-    for path in &paths {
-        let (name, at) = (stem(path), Spot::new(path, 1));
-        names.claim(name, &at, problems);
-        let behavior = by_lowercase.get(&name.to_lowercase()).copied();
-        // A script for no behavior is sent too, for a studio's own client to use, unless it looks like a slip.
-        if behavior.is_none() {
-            let bare = by_lowercase.iter().filter(|(lowercase, _)| !written.contains(*lowercase));
-            let slips = bare.filter(|(lowercase, _)| strsim::osa_distance(lowercase, name) == 1).map(|(_, near)| near);
-            let hint = problems.suggest(name, slips);
-            if !hint.is_empty() {
-                problems.add(&at, format!("there is no behavior `{name}` for this client script{hint}"));
-            }
-        }
-        scripts.extend(source.read(path, problems).map(|text| (behavior.unwrap_or(name).into(), text.into())));
-    }
-    scripts
 }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, io::ErrorKind, sync::Arc};
 
 use bytes::Bytes;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
 use super::{
@@ -11,21 +12,24 @@ use super::{
     source::Hash,
 };
 use crate::{
-    model::{Folder, Name, Placement, Tile},
-    terrain::{self, Terrain, TiledMap},
+    model::{Area, Folder, Name, Placement, Tile},
+    terrain::{self, Terrain, TiledMap, ZoneTerrain},
 };
 
 /// The most tiles in all of a world's zones together.
 pub const MAX_WORLD_TILES: u64 = 1 << 28;
 
 pub struct ZoneContent {
-    pub terrain: Arc<Terrain>,
+    pub terrain: Arc<ZoneTerrain>,
     /// Tiled's own coordinates of the tile (0, 0).
     #[allow(dead_code)]
     pub origin: Tile,
     /// In the order of their Tiled ids.
     pub placements: Vec<Placement>,
-    /// The map as clients draw it: Tiled JSON with no objects.
+    /// Of each placed object that spans several tiles, by its Tiled id.
+    #[allow(dead_code)]
+    pub areas: BTreeMap<u32, Area>,
+    /// The map as clients draw it: Tiled JSON, less the objects that are entities.
     pub drawing: Bytes,
     /// Where the drawing is served. It changes when the drawing does.
     pub map_url: String,
@@ -33,14 +37,14 @@ pub struct ZoneContent {
 
 impl ZoneContent {
     pub(super) fn new(name: &str, map: TiledMap, placements: Vec<Placement>) -> Self {
-        let drawing = Bytes::from(map.drawing());
-        let escape = |byte: u8| match byte {
-            b'_' | b'-' => char::from(byte).to_string(),
-            _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-            _ => format!("%{byte:02X}"),
-        };
-        let map_url = format!("/maps/{}.json?v={}", name.bytes().map(escape).collect::<String>(), Hash::of(&drawing));
-        Self { terrain: Arc::new(map.terrain), origin: map.origin, placements, drawing, map_url }
+        const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-');
+        let is_placed = |id: u32| placements.binary_search_by_key(&id, |placement| placement.object).is_ok();
+        let drawing = Bytes::from(map.drawing(|id| !is_placed(id)));
+        let map_url = format!("/maps/{}.json?v={}", utf8_percent_encode(name, ESCAPED), Hash::of(&drawing));
+        let large = map.objects.iter().filter(|object| object.area.min != object.area.max && is_placed(object.id));
+        let (areas, origin) = (large.map(|object| (object.id, object.area)).collect(), map.origin);
+        let (terrain, layers) = map.into_ground();
+        Self { terrain: Arc::new(ZoneTerrain::new(terrain, layers)), origin, placements, areas, drawing, map_url }
     }
 }
 

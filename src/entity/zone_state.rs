@@ -17,7 +17,7 @@ use crate::{
     items::Journal,
     model::{Change, Id, Map, Millis, Name, Notice, ServerMessage, Tile, one_line},
     space::Board,
-    terrain::Terrain,
+    terrain::ZoneTerrain,
 };
 
 /// How many faults a zone logs in a second. The rest are only counted, and kept in each entity's `recent`.
@@ -62,7 +62,7 @@ pub struct GlobalNews {
 #[derive(Clone)]
 pub struct ZoneContent {
     pub rules: Arc<Rules>,
-    pub terrain: Arc<Terrain>,
+    pub terrain: Arc<ZoneTerrain>,
     pub map_url: String,
     /// The entities of the map's named objects.
     pub names: BTreeMap<String, Id>,

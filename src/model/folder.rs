@@ -8,6 +8,10 @@ use std::{
     sync::Arc,
 };
 
+use encoding_rs::{Encoding, UTF_8};
+use unicase::UniCase;
+use unicode_normalization::UnicodeNormalization;
+
 /// A tree of files, named by paths with `/` between folders.
 #[derive(Clone, Debug)]
 pub enum Folder {
@@ -20,7 +24,7 @@ impl Folder {
         Self::Memory(Arc::new(files.into_iter().map(|(path, bytes)| (path.into(), bytes.into())).collect()))
     }
 
-    /// A file's bytes. A name matches in another letter case, as it does where the world may have been made.
+    /// A file's bytes. A name matches by [`fold_name`], as it does where the world may have been made.
     pub fn read(&self, path: &str, max_bytes: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         match self {
@@ -33,8 +37,9 @@ impl Folder {
                 fs::File::open(path)?.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
             }
             Self::Memory(files) => {
-                let other_case = || files.iter().find(|(name, _)| name.eq_ignore_ascii_case(path)).map(|(_, b)| b);
-                bytes.clone_from(files.get(path).or_else(other_case).ok_or(io::ErrorKind::NotFound)?);
+                let folded = fold_name(path);
+                let twin = || files.iter().find(|(name, _)| fold_name(name) == folded).map(|(_, bytes)| bytes);
+                bytes.clone_from(files.get(path).or_else(twin).ok_or(io::ErrorKind::NotFound)?);
             }
         }
         if bytes.len() > max_bytes {
@@ -64,7 +69,12 @@ impl Folder {
     }
 }
 
-/// The path on disk, with each part that is missing replaced by its twin in another letter case.
+/// What two names have in common if macOS or Windows takes them for one: Unicode's canonical caseless form.
+pub fn fold_name(name: &str) -> String {
+    UniCase::new(name.nfd().collect::<String>()).to_folded_case().nfd().collect()
+}
+
+/// The path on disk, with each part that is missing replaced by its twin under [`fold_name`].
 pub fn locate(root: &Path, path: &str) -> PathBuf {
     let exact = root.join(path);
     if exact.exists() {
@@ -72,9 +82,12 @@ pub fn locate(root: &Path, path: &str) -> PathBuf {
     }
     path.split('/').fold(root.to_owned(), |folder, part| {
         let exact = folder.join(part);
-        let twins = fs::read_dir(&folder).into_iter().flatten().flatten();
-        let twin = twins.filter(|entry| entry.file_name().eq_ignore_ascii_case(part)).map(|entry| entry.path());
-        if exact.exists() { exact } else { twin.min().unwrap_or(exact) }
+        if exact.exists() {
+            return exact;
+        }
+        let (entries, folded) = (fs::read_dir(&folder).into_iter().flatten().flatten(), fold_name(part));
+        let twins = entries.filter(|entry| entry.file_name().to_str().is_some_and(|name| fold_name(name) == folded));
+        twins.map(|entry| entry.path()).min().unwrap_or(exact)
     })
 }
 
@@ -103,13 +116,11 @@ fn walk(folder: &Path, name: &str, depth: usize, paths: &mut Vec<String>) -> io:
 /// Text as editors save it: UTF-8 or marked UTF-16, with any line ending. Gives `\n` and no mark.
 pub fn decode_text(bytes: Vec<u8>) -> io::Result<String> {
     let invalid = |message: String| io::Error::new(io::ErrorKind::InvalidData, message);
-    let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = body.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).map_err(|_| invalid("it is not valid UTF-16".into()))
-    };
-    let mut text = match &bytes[..] {
-        [0xFF, 0xFE, body @ ..] => utf16(body, u16::from_le_bytes)?,
-        [0xFE, 0xFF, body @ ..] => utf16(body, u16::from_be_bytes)?,
+    let mut text = match Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) if encoding != UTF_8 => encoding
+            .decode_without_bom_handling_and_without_replacement(&bytes[mark..])
+            .ok_or_else(|| invalid("it is not valid UTF-16".into()))?
+            .into_owned(),
         _ => String::from_utf8(bytes).map_err(|error| {
             let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             let line = good.iter().filter(|byte| **byte == b'\n').count() + 1;
@@ -130,6 +141,7 @@ mod tests {
     fn text_is_read_however_it_was_saved() {
         assert_eq!(decode_text(b"\xEF\xBB\xBFa\r\nb\rc".to_vec()).unwrap(), "a\nb\nc");
         assert_eq!(decode_text(b"\xFF\xFEa\0\xE9\0".to_vec()).unwrap(), "aé");
+        assert!(decode_text(b"\xFE\xFF\xD8\0\0a".to_vec()).is_err(), "half of a pair");
         assert!(decode_text(b"a\n\xE9".to_vec()).unwrap_err().to_string().starts_with("line 2 "));
     }
 
@@ -141,6 +153,12 @@ mod tests {
             fs::write(root.path().join(name), "four").unwrap();
         }
         let folder = Folder::Disk(root.path().into());
+        for (saved, asked) in [("FOR\u{ca}T", "for\u{ea}t"), ("e\u{301}te\u{301}", "\u{c9}t\u{e9}"), ("ΟΔΟΣ", "οδος")]
+        {
+            fs::write(root.path().join(saved), "four").unwrap();
+            assert!(folder.read(asked, 4).is_ok() && Folder::of([(saved, "four")]).read(asked, 4).is_ok(), "{saved}");
+        }
+        assert!(folder.read("foret", 4).is_err());
         assert_eq!(folder.list("templates", "toml").unwrap(), ["templates/deep/Oak.TOML"]);
         assert_eq!(folder.read("templates/deep/oak.toml", 4).unwrap(), b"four");
         assert_eq!(folder.read("templates/notes.txt", 3).unwrap_err().kind(), io::ErrorKind::FileTooLarge);

@@ -1,23 +1,32 @@
-use std::fmt;
+use std::{fmt, sync::Arc};
 
-use super::{regions, runs::Runs, steps::Steps};
-use crate::model::Tile;
+use rustc_hash::FxHashMap;
 
-/// What the map says of one tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cell {
-    pub blocked: bool,
-    pub level: i32,
-    pub slope: bool,
-}
+use super::{
+    regions::{self, Merges},
+    runs::Runs,
+    steps::{Cell, Steps},
+};
+use crate::model::{Area, Tile};
 
 const OUTSIDE: Cell = Cell { blocked: true, level: 0, slope: false };
 
-/// The ground of one zone, at a little over a byte a tile. Solid entities are not part of it: callers pass them in.
+/// The ground of one zone. Solid entities are not part of it: callers pass them in.
+/// Clones share the map's part, and each has its own changes.
 #[derive(Clone, PartialEq)]
 pub struct Terrain {
     width: u32,
     height: u32,
+    base: Arc<Base>,
+    /// The tiles where it differs from `base`.
+    cells: FxHashMap<Tile, Cell>,
+    steps: FxHashMap<Tile, Steps>,
+    merges: Merges,
+}
+
+/// The ground as the map has it, at a little over a byte a tile.
+#[derive(PartialEq)]
+struct Base {
     /// A bit for each tile.
     blocked: Vec<u64>,
     steps: Vec<Steps>,
@@ -31,9 +40,7 @@ impl Terrain {
     /// Asks `cell` about each tile once.
     pub fn new(width: u32, height: u32, cell: impl Fn(Tile) -> Cell) -> Self {
         let area = width as usize * height as usize;
-        let mut terrain = Self {
-            width,
-            height,
+        let mut base = Base {
             blocked: vec![0; area.div_ceil(64)],
             steps: Vec::with_capacity(area),
             relief: Runs::default(),
@@ -50,15 +57,41 @@ impl Terrain {
             rows[2] = row(y + 1);
             for x in 0..width as i32 {
                 let neighbour = |dx: i32, dy: i32| rows[(dy + 1) as usize][(x + dx + 1) as usize];
-                let (here, index) = (neighbour(0, 0), terrain.steps.len());
-                terrain.blocked[index / 64] |= u64::from(here.blocked) << (index % 64);
-                terrain.steps.push(Steps::legal(here, neighbour));
-                terrain.relief.push(x, (here.level, here.slope));
+                let (here, index) = (neighbour(0, 0), base.steps.len());
+                base.blocked[index / 64] |= u64::from(here.blocked) << (index % 64);
+                base.steps.push(Steps::legal(here, neighbour));
+                base.relief.push(x, (here.level, here.slope));
             }
         }
-        terrain.relief.shrink_to_fit();
-        terrain.regions = regions::label(&terrain);
-        terrain
+        base.relief.shrink_to_fit();
+        base.regions = regions::label(width, height, |tile| {
+            let index = tile.y as usize * width as usize + tile.x as usize;
+            base.is_open(index).then(|| base.steps[index])
+        });
+        let (cells, steps, merges) = Default::default();
+        Self { width, height, base: Arc::new(base), cells, steps, merges }
+    }
+
+    /// Changes one tile, which must be on the map.
+    pub(super) fn set(&mut self, tile: Tile, cell: Cell) {
+        self.cells.remove(&tile);
+        if self.cell(tile) != cell {
+            self.cells.insert(tile, cell);
+        }
+        for from in Area::around(tile, 1).tiles() {
+            if !self.contains(from) {
+                continue;
+            }
+            let steps = Steps::legal(self.cell(from), |dx, dy| self.cell(from.offset(dx, dy)));
+            match steps == self.base.steps[self.index(from)] {
+                true => self.steps.remove(&from),
+                false => self.steps.insert(from, steps),
+            };
+            // A new wall splits no region. That is safe: a search then finds out what the numbers could have told.
+            if self.is_open(from) {
+                steps.ends(from).for_each(|to| self.merges.join(self.own_region(from), self.own_region(to)));
+            }
+        }
     }
 
     pub fn width(&self) -> u32 {
@@ -70,7 +103,9 @@ impl Terrain {
     }
 
     pub fn blocked_count(&self) -> usize {
-        self.blocked.iter().map(|bits| bits.count_ones() as usize).sum()
+        let in_map: usize = self.base.blocked.iter().map(|bits| bits.count_ones() as usize).sum();
+        let were_blocked = self.cells.keys().filter(|tile| !self.base.is_open(self.index(**tile))).count();
+        in_map + self.cells.values().filter(|cell| cell.blocked).count() - were_blocked
     }
 
     pub fn contains(&self, tile: Tile) -> bool {
@@ -79,7 +114,8 @@ impl Terrain {
 
     /// On the map, and not blocked.
     pub fn is_open(&self, tile: Tile) -> bool {
-        self.contains(tile) && self.blocked[self.index(tile) / 64] & 1 << (self.index(tile) % 64) == 0
+        self.contains(tile)
+            && self.cells.get(&tile).map_or_else(|| self.base.is_open(self.index(tile)), |it| !it.blocked)
     }
 
     /// 0 off the map.
@@ -92,7 +128,10 @@ impl Terrain {
         if !self.contains(tile) {
             return OUTSIDE;
         }
-        let (level, slope) = self.relief.get(tile);
+        if let Some(cell) = self.cells.get(&tile) {
+            return *cell;
+        }
+        let (level, slope) = self.base.relief.get(tile);
         Cell { blocked: !self.is_open(tile), level, slope }
     }
 
@@ -115,16 +154,28 @@ impl Terrain {
 
     /// `tile` must be on the map.
     pub(super) fn steps(&self, tile: Tile) -> Steps {
-        self.steps[self.index(tile)]
+        self.steps.get(&tile).copied().unwrap_or_else(|| self.base.steps[self.index(tile)])
     }
 
     /// `tile` must be open.
     pub(super) fn region(&self, tile: Tile) -> u32 {
-        self.regions.get(tile)
+        self.merges.root(self.own_region(tile))
+    }
+
+    /// A tile that the map blocks has a number of its own, counted down from the top.
+    fn own_region(&self, tile: Tile) -> u32 {
+        let index = self.index(tile);
+        if self.base.is_open(index) { self.base.regions.get(tile) } else { u32::MAX - index as u32 }
     }
 
     fn index(&self, tile: Tile) -> usize {
         tile.y as usize * self.width as usize + tile.x as usize
+    }
+}
+
+impl Base {
+    fn is_open(&self, index: usize) -> bool {
+        self.blocked[index / 64] & 1 << (index % 64) == 0
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod grid;
 mod nearest;
+mod painted;
 mod path;
 mod regions;
 mod runs;
@@ -9,9 +10,10 @@ mod sight;
 mod steps;
 mod tiled;
 
-pub use grid::{Cell, Terrain};
-pub use path::{Goal, NoPath, path_length};
-pub use tiled::{CollisionRules, MapObject, ObjectValue, TiledFile, TiledMap, import};
+pub use grid::Terrain;
+pub use painted::{BadStroke, Stroke, ZoneTerrain};
+pub use path::{Goal, NoPath, Ways, path_length};
+pub use tiled::{CollisionRules, Images, MapObject, ObjectValue, TiledFile, TiledMap, import, is_outside, normalised};
 
 #[cfg(test)]
 mod tests;

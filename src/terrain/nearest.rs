@@ -1,6 +1,6 @@
 //! The nearest place to stand.
 
-use super::Terrain;
+use super::grid::Terrain;
 use crate::model::Tile;
 
 impl Terrain {

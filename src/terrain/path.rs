@@ -4,7 +4,7 @@ use std::{cell::Cell, collections::VecDeque, f64::consts::SQRT_2};
 
 use rustc_hash::FxHashSet;
 
-use super::{Terrain, steps::Steps};
+use super::{grid::Terrain, steps::Steps};
 use crate::model::Tile;
 
 /// Whole numbers make equal walks tie exactly, and A* then follows one of them instead of widening over all.
@@ -23,6 +23,13 @@ pub enum Goal {
     At(Tile),
     /// The nearest tile from which this one is [in reach](Terrain::in_reach).
     Beside(Tile),
+}
+
+/// The directions that a walker may step in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ways {
+    Four,
+    Eight,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +67,18 @@ impl Terrain {
         solid: impl Fn(Tile) -> bool,
         budget: usize,
     ) -> Result<Vec<Tile>, NoPath> {
+        self.path_by(Ways::Eight, from, goal, solid, budget)
+    }
+
+    /// The same, by steps in these directions only.
+    pub fn path_by(
+        &self,
+        ways: Ways,
+        from: Tile,
+        goal: Goal,
+        solid: impl Fn(Tile) -> bool,
+        budget: usize,
+    ) -> Result<Vec<Tile>, NoPath> {
         let (Goal::At(target) | Goal::Beside(target)) = goal;
         if !self.contains(from) || !self.contains(target) {
             return Err(NoPath::Unreachable);
@@ -73,7 +92,7 @@ impl Terrain {
         if affordable
             && arrived(nearest)
             && (nearest == from || self.is_open(nearest) && self.may_join(from, nearest))
-            && let Some(line) = self.line(from, nearest, &solid)
+            && let Some(line) = self.line(ways, from, nearest, &solid)
         {
             return Ok(line);
         }
@@ -97,9 +116,10 @@ impl Terrain {
                 failure.set(Some(NoPath::TooCostly));
             }
             expanded += 1;
-            self.steps(tile).avoiding(tile, &solid).ends(tile).map(move |next| (next, open_cost(tile, next)))
+            let steps = if ways == Ways::Four { self.steps(tile).straight() } else { self.steps(tile) };
+            steps.avoiding(tile, &solid).ends(tile).map(move |next| (next, open_cost(ways, tile, next)))
         };
-        let estimate = |&tile: &Tile| open_cost(tile, goal.nearest(tile));
+        let estimate = |&tile: &Tile| open_cost(ways, tile, goal.nearest(tile));
         // Claiming success is the only way to stop the crate's search early.
         let finished = |&tile: &Tile| failure.get().is_some() || arrived(tile);
         match (pathfinding::directed::astar::astar(&from, successors, estimate, finished), failure.get()) {
@@ -109,17 +129,22 @@ impl Terrain {
         }
     }
 
-    /// The walk with its diagonal steps first, or else last, if either is clear. Nothing can be shorter.
-    fn line(&self, from: Tile, to: Tile, solid: impl Fn(Tile) -> bool) -> Option<Vec<Tile>> {
+    /// The walk with one bend, either way round, if it is clear. Nothing can be shorter.
+    fn line(&self, ways: Ways, from: Tile, to: Tile, solid: impl Fn(Tile) -> bool) -> Option<Vec<Tile>> {
         let mut path = Vec::with_capacity(from.distance(to) as usize + 1);
-        'attempt: for diagonals_first in [true, false] {
+        'attempt: for first_way in [true, false] {
             path.clear();
             path.push(from);
             let mut here = from;
             while here != to {
                 let left = here.distance(to) as i32;
-                let along = |gap: i32| if diagonals_first || gap.abs() == left { gap.signum() } else { 0 };
-                let next = here.offset(along(to.x - here.x), along(to.y - here.y));
+                let along = |gap: i32| if first_way || gap.abs() == left { gap.signum() } else { 0 };
+                let (dx, dy) = (to.x - here.x, to.y - here.y);
+                let next = match ways {
+                    Ways::Eight => here.offset(along(dx), along(dy)),
+                    Ways::Four if dy == 0 || (first_way && dx != 0) => here.offset(dx.signum(), 0),
+                    Ways::Four => here.offset(0, dy.signum()),
+                };
                 if !self.can_step(here, next, &solid) {
                     continue 'attempt;
                 }
@@ -172,9 +197,10 @@ impl Flood {
 }
 
 /// The cost of a walk with nothing in the way.
-fn open_cost(from: Tile, to: Tile) -> u64 {
+fn open_cost(ways: Ways, from: Tile, to: Tile) -> u64 {
     let (across, down) = (u64::from(from.x.abs_diff(to.x)), u64::from(from.y.abs_diff(to.y)));
-    across.min(down) * DIAGONAL + across.abs_diff(down) * STRAIGHT
+    let corner = if ways == Ways::Four { 2 * STRAIGHT } else { DIAGONAL };
+    across.min(down) * corner + across.abs_diff(down) * STRAIGHT
 }
 
 /// A straight step counts 1, and a diagonal one √2.

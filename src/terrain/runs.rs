@@ -11,6 +11,16 @@ pub struct Runs<T> {
 }
 
 impl<T: Copy + PartialEq> Runs<T> {
+    /// From every tile's value, row by row.
+    pub fn of(values: &[T], width: usize) -> Self {
+        let mut runs = Self { rows: Vec::new(), starts: Vec::new(), values: Vec::new() };
+        for row in values.chunks(width) {
+            (0..).zip(row).for_each(|(x, value)| runs.push(x, *value));
+        }
+        runs.shrink_to_fit();
+        runs
+    }
+
     /// Gives `value` to this tile and the rest of its row. Every row starts with a push at column 0.
     pub fn push(&mut self, x: i32, value: T) {
         if x == 0 {

@@ -1,4 +1,4 @@
-use super::{Terrain, grid::corners};
+use super::grid::{Terrain, corners};
 use crate::model::Tile;
 
 impl Terrain {

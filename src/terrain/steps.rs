@@ -1,7 +1,14 @@
 //! The rule for one step, and sets of steps packed into a byte.
 
-use super::Cell;
 use crate::model::Tile;
+
+/// What the map says of one tile.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cell {
+    pub blocked: bool,
+    pub level: i32,
+    pub slope: bool,
+}
 
 /// Clockwise from north, so a diagonal has an odd index and passes between the two steps next to it.
 const OFFSETS: [(i32, i32); 8] = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
@@ -34,6 +41,10 @@ impl Steps {
             }
         }
         Self(bits).without_cut_corners()
+    }
+
+    pub fn straight(self) -> Self {
+        Self(self.0 & Self::STRAIGHT)
     }
 
     fn without_cut_corners(self) -> Self {

@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, f64::consts::SQRT_2};
 
-use super::*;
+use super::{steps::Cell, *};
 use crate::model::{Area, Tile};
 
 const NONE: fn(Tile) -> bool = |_| false;
@@ -171,6 +171,31 @@ fn sight_is_symmetric() {
         let terrain = random_terrain(&mut rng);
         for from in tiles(&terrain) {
             assert!(tiles(&terrain).all(|to| terrain.in_sight(from, to) == terrain.in_sight(to, from)));
+        }
+    }
+}
+
+#[test]
+fn a_four_way_walk_is_as_short_as_a_plain_search_finds() {
+    for seed in 0..200 {
+        let terrain = random_terrain(&mut fastrand::Rng::with_seed(seed));
+        let from = tiles(&terrain).nth(seed as usize % tiles(&terrain).count()).unwrap();
+        let (mut lengths, mut edge) = (BTreeMap::from([(from, 1)]), std::collections::VecDeque::from([from]));
+        while let Some(tile) = edge.pop_front() {
+            for next in [(0, 1), (1, 0), (0, -1), (-1, 0)].map(|(dx, dy)| tile.offset(dx, dy)) {
+                if plain_step(&terrain, tile, next, &NONE) && !lengths.contains_key(&next) {
+                    lengths.insert(next, lengths[&tile] + 1);
+                    edge.push_back(next);
+                }
+            }
+        }
+        for to in tiles(&terrain) {
+            let path = terrain.path_by(Ways::Four, from, Goal::At(to), NONE, usize::MAX).ok();
+            assert_eq!(path.as_ref().map(Vec::len), lengths.get(&to).copied(), "seed {seed} to {to}");
+            let is_straight = |step: &[Tile]| step[0].x == step[1].x || step[0].y == step[1].y;
+            assert!(
+                path.unwrap_or_default().windows(2).all(|it| is_straight(it) && terrain.can_step(it[0], it[1], NONE))
+            );
         }
     }
 }

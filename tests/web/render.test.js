@@ -28,7 +28,7 @@ const [FLIP_X, FLIP_Y, FLIP_DIAGONAL] = [0x80000000, 0x40000000, 0x20000000];
  * Draws a map of 8 px tiles, and names the colour at each spot. Tile 1 has red, green, blue and white quarters, in
  * reading order; tile 2 is yellow, and tile 3 magenta. The sheet has a margin of 1 and a spacing of 2.
  */
-function coloursAt(spots, { layers, tileset = {}, now = 0, blocked, ...size }) {
+function coloursAt(spots, { layers, tileset = {}, now = 0, blocked, pan = 0, ...size }) {
   const map = {
     width: layers[0].data.length,
     height: 1,
@@ -42,7 +42,7 @@ function coloursAt(spots, { layers, tileset = {}, now = 0, blocked, ...size }) {
   map.dormouse = { blocked: blocked ?? flat, levels: flat, slopes: flat };
   for (const layer of layers) layer.name ??= "ground";
   return page.evaluate(
-    async ({ spots, map, tileset, now }) => {
+    async ({ spots, map, tileset, now, pan }) => {
       const { Camera, TileMap } = await import("/web/render/index.js");
       const { surface } = await import("/web/render/images.js");
       const sheet = surface(30, 10);
@@ -66,9 +66,10 @@ function coloursAt(spots, { layers, tileset = {}, now = 0, blocked, ...size }) {
           ...tileset,
         },
       ];
+      for (const tile of tileset.tiles ?? []) if (tile.width) tile.image = sheet.canvas.toDataURL();
 
       const context = surface(64, 64);
-      const camera = Object.assign(new Camera(context.canvas), { x: 32, y: 32 });
+      const camera = Object.assign(new Camera(context.canvas), { x: 32 + pan, y: 32 });
       const drawn = await TileMap.load(map);
       for (const time of [0, now]) drawn.drawGround(context, camera, time);
       const names = {
@@ -83,7 +84,7 @@ function coloursAt(spots, { layers, tileset = {}, now = 0, blocked, ...size }) {
         .map(([x, y]) => context.getImageData(x, y, 1, 1).data.slice(0, 3).join())
         .map((rgb) => names[rgb] ?? rgb);
     },
-    { spots, map, tileset, now },
+    { spots, map, tileset, now, pan },
   );
 }
 
@@ -131,6 +132,69 @@ test("offsets, hidden layers, layers above, and a transparent colour are followe
     "yellow",
     "none",
   ]);
+});
+
+test("a collection's tile is the part of its image that it names", async () => {
+  const tileset = { image: undefined, tiles: [{ id: 0, x: 11, y: 1, width: 8, height: 8 }] };
+  assert.deepEqual(
+    await coloursAt(
+      [
+        [0, 0],
+        [7, 7],
+        [8, 4],
+      ],
+      { layers: [{ data: [1, 0] }], tileset },
+    ),
+    ["yellow", "yellow", "none"],
+  );
+});
+
+test("a tileset may fit its tiles to the grid, in proportion or not", async () => {
+  const map = { layers: [{ data: [1] }], tilewidth: 32, tileheight: 16 };
+  const at = (tileset) =>
+    coloursAt(
+      [
+        [1, 1],
+        [9, 1],
+        [30, 15],
+      ],
+      { ...map, tileset: { tilerendersize: "grid", ...tileset } },
+    );
+  assert.deepEqual(await at({}), ["red", "red", "white"]);
+  assert.deepEqual(await at({ fillmode: "preserve-aspect-fit" }), ["none", "red", "none"]);
+});
+
+test("a layer with parallax lags behind the camera, from the map's parallax origin", async () => {
+  const layers = [{ data: [0, 0, 2, 0], parallaxx: 0.5 }, { data: [0, 0, 0, 1] }];
+  const at = (pan) =>
+    coloursAt(
+      [
+        [9, 1],
+        [17, 1],
+        [25, 1],
+      ],
+      { layers, parallaxoriginx: 32, pan },
+    );
+  assert.deepEqual(await at(0), ["none", "yellow", "red"]);
+  assert.deepEqual(await at(16), ["red", "none", "none"]);
+  assert.deepEqual(await at(-16), ["none", "none", "yellow"]);
+});
+
+test("a group called Above lifts its layers, unless one says otherwise", async () => {
+  const layers = [
+    { data: [2, 0], groups: ["Town", "Above"] },
+    { data: [0, 2], groups: ["Above"], properties: [{ name: "above", value: false }] },
+  ];
+  assert.deepEqual(
+    await coloursAt(
+      [
+        [1, 1],
+        [9, 1],
+      ],
+      { layers },
+    ),
+    ["none", "yellow"],
+  );
 });
 
 test("an isometric map puts its first tile at the top, and a pixel leads back to its tile", async () => {

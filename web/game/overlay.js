@@ -4,38 +4,51 @@ import { nameOf } from "./words.js";
 
 /** @import { Entity } from "../client/index.js" */
 /** @import { Labels } from "./labels.js" */
-/** @import { Frame } from "./scene.js" */
+/** @import { Figure, Frame } from "./scene.js" */
+
+const BAR_COLOURS = ["#17122a70", "#17122a", "#8fe06a", "#f8cf5a", "#ff5a4a"];
 
 /** Draws health bars and names over everything, in screen pixels. @param {Frame} frame @param {Labels} labels @param {Entity} [hovered] */
 export function drawCaptions({ table, context, camera, grid, figures }, labels, hovered) {
   const unit = Math.max(1, Math.round((camera.zoom * grid.size) / 24));
-  for (const { entity, box, centre } of figures) {
+  const headOf = (/** @type {Figure} */ { foot, box }) => foot.y - Math.round((box.bottom - box.top) * camera.zoom);
+  /** @type {number[][]} For each colour, the x, y, width and height of each of its rectangles. */
+  const rects = BAR_COLOURS.map(() => []);
+  for (const figure of figures) {
+    const { health } = figure.entity.state;
+    if (health) addBar(rects, health, figure.foot.x, headOf(figure), unit);
+  }
+  // Colour by colour, since a change of colour costs as much as a rectangle.
+  rects.forEach((list, colour) => {
+    context.fillStyle = BAR_COLOURS[colour];
+    for (let at = 0; at < list.length; at += 4) context.fillRect(list[at], list[at + 1], list[at + 2], list[at + 3]);
+  });
+  for (const figure of figures) {
+    const { entity, foot } = figure;
     const { health, player } = entity.state;
-    if (!health && !player && entity !== hovered) continue;
-    const { x, y } = camera.toScreen({ x: centre.x, y: box.top });
-    if (health) drawBar(context, health, x, y, unit);
-    const above = y - (health ? 4 * unit : 0);
+    if (!player && entity !== hovered) continue;
+    const above = headOf(figure) - (health ? 4 * unit : 0);
     if (entity === hovered) {
       const choices = choicesFor(table, entity);
       const text = choices.length === 1 ? `${choices[0].label} · ${nameOf(entity)}` : nameOf(entity);
-      stand(context, labels.text(text, "#ffe27a"), x, above);
-    } else if (player && entity !== table.game.me) {
-      stand(context, labels.text(player.name, "#fff8e8"), x, above);
+      stand(context, labels.text(text, "#ffe27a"), foot.x, above);
+    } else if (entity !== table.game.me) {
+      stand(context, labels.text(player.name, "#fff8e8"), foot.x, above);
     }
   }
 }
 
 /** A full or an empty bar is slight, so that a wood of whole trees is not a wood of bars.
- * @param {CanvasRenderingContext2D} context @param {{current: number, max: number}} health
+ * @param {number[][]} rects @param {{current: number, max: number}} health
  * @param {number} x @param {number} y @param {number} unit */
-function drawBar(context, { current, max }, x, y, unit) {
+function addBar(rects, { current, max }, x, y, unit) {
   const part = Math.max(0, Math.min(1, current / max));
   const slight = part === 0 || part === 1;
-  const [width, height] = slight ? [10 * unit, unit] : [18 * unit, 2 * unit];
-  const [left, top] = [x - width / 2, y - height - unit];
+  const width = (slight ? 10 : 18) * unit;
+  const height = (slight ? 1 : 2) * unit;
+  const left = x - width / 2;
+  const top = y - height - unit;
   const edge = slight ? Math.ceil(unit / 2) : unit;
-  context.fillStyle = slight ? "#17122a70" : "#17122a";
-  context.fillRect(left - edge, top - edge, width + 2 * edge, height + 2 * edge);
-  context.fillStyle = part > 0.5 ? "#8fe06a" : part > 0.25 ? "#f8cf5a" : "#ff5a4a";
-  context.fillRect(left, top, Math.ceil(width * part), height);
+  rects[slight ? 0 : 1].push(left - edge, top - edge, width + 2 * edge, height + 2 * edge);
+  rects[part > 0.5 ? 2 : part > 0.25 ? 3 : 4].push(left, top, Math.ceil(width * part), height);
 }

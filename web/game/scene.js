@@ -2,7 +2,7 @@ import { Camera, TileMap, spriteBox } from "../render/index.js";
 import { choicesFor } from "./choices.js";
 import { el } from "./dom.js";
 import { Effects } from "./effects.js";
-import { drawFigure } from "./figure.js";
+import { FADED, Figures, hidesPlayer } from "./figure.js";
 import { drawCaptions } from "./overlay.js";
 import { Labels } from "./labels.js";
 
@@ -11,7 +11,16 @@ import { Labels } from "./labels.js";
 /** @import { Sprite } from "../render/sprites.js" */
 /** @import { Spot } from "./controls.js" */
 /** @import { Table } from "./play.js" */
-/** @typedef {{entity: Entity, sprite: Sprite, box: Box, centre: Point, depth: number}} Figure An entity as one frame shows it. */
+/** @typedef {{sprite: Sprite, worn: Sprite[], scripted: boolean}} Look What changes only with an entity's state. */
+/**
+ * @typedef {object} Figure An entity as one frame shows it.
+ * @property {Entity} entity
+ * @property {Look} look
+ * @property {Box} box In map pixels.
+ * @property {Point} centre Of its tile, in map pixels.
+ * @property {Point} foot The bottom centre of its picture, in screen pixels.
+ * @property {number} depth
+ */
 /**
  * @typedef {object} Frame
  * @property {Table} table
@@ -28,6 +37,9 @@ const TILES_IN_VIEW = 27;
 const SMALLEST_TILE_CSS_PIXELS = 32;
 /** Sharper screens gain nothing from pixel art, and cost more to fill. */
 const MOST_PIXEL_RATIO = 2;
+/** Marks the context's own state, under all that a client script saves. No drawing would choose this value. */
+const MARKED_MITER = 10.03125;
+const MOST_RESTORES = 1000;
 
 /** Draws the world around the player, and knows what is under the pointer. */
 export class Scene {
@@ -44,16 +56,18 @@ export class Scene {
   #labels = new Labels();
   /** @type {Figure[]} */
   #figures = [];
-  /** @type {WeakMap<Entity, Sprite>} */
-  #sprites = new WeakMap();
+  /** @type {WeakMap<Entity, Look>} */
+  #looks = new WeakMap();
+  #painter;
 
   /** @param {Table} table */
   constructor(table) {
     const { game } = (this.#table = table);
     this.effects = new Effects(game);
-    game.on("appear", (entity) => this.#sprites.delete(entity));
-    game.on("update", (entity) => this.#sprites.delete(entity));
-    table.art.addEventListener("change", () => (this.#sprites = new WeakMap()));
+    this.#painter = new Figures(game, this.effects);
+    game.on("appear", (entity) => this.#looks.delete(entity));
+    game.on("update", (entity) => this.#looks.delete(entity));
+    table.art.addEventListener("change", () => (this.#looks = new WeakMap()));
     game.on("zone", () => game.map || (this.map = null));
     game.on("map", () => this.#loadMap());
     this.#loadMap();
@@ -114,19 +128,48 @@ export class Scene {
     map.drawGround(context, camera, now);
     this.#mark(grid, hovered ?? (this.pointer && this.tileAt(this.pointer)), hovered ? "#ffe27a" : "#ffffff59");
     this.#mark(grid, this.goal, `rgb(255 255 255 / ${0.7 + 0.3 * Math.sin(now / 120)})`);
-    for (const figure of figures) {
-      drawFigure(frame, figure, this.effects);
-      this.#runScripts(frame, figure.entity, figure.centre);
-    }
+    context.resetTransform();
+    this.#drawStanding(frame, map);
     map.drawAbove(context, camera, now);
     for (const entity of game.entities.values()) {
-      if (entity.definition.global) this.#runScripts(frame, entity, camera);
+      if (entity.definition.global && this.#lookOf(entity).scripted) this.#runScripts(frame, entity, camera);
     }
-    context.resetTransform();
     this.#labels.ratio = ratio;
     drawCaptions(frame, this.#labels, hovered);
     this.effects.draw(frame, this.#labels);
     if (this.canvas.ariaBusy === "true") this.canvas.ariaBusy = "false";
+  }
+
+  /** Entities and the map's props, back to front. @param {Frame} frame @param {TileMap} map */
+  #drawStanding(frame, map) {
+    const { context, camera, figures, now } = frame;
+    const props = map.propsInView(camera);
+    let next = 0;
+    const drawPropsTo = (/** @type {number} */ depth) => {
+      if (!(props[next]?.depth <= depth)) return;
+      camera.apply(context);
+      for (; props[next]?.depth <= depth; next++)
+        props[next].draw(context, now, hidesPlayer(frame, props[next]) ? FADED : 1);
+      context.resetTransform();
+    };
+    this.#painter.begin(frame);
+    for (const figure of figures) {
+      drawPropsTo(figure.depth);
+      this.#painter.draw(frame, figure);
+      if (figure.look.scripted) this.#runScripts(frame, figure.entity, figure.centre);
+    }
+    drawPropsTo(Infinity);
+  }
+
+  /** @param {Entity} entity */
+  #lookOf(entity) {
+    let look = this.#looks.get(entity);
+    if (!look) {
+      const { game, sprites } = this.#table;
+      const scripted = Object.keys(entity.definition.behaviors).some((name) => name in game.content.scripts);
+      this.#looks.set(entity, (look = { sprite: sprites.of(entity), worn: sprites.wornBy(entity), scripted }));
+    }
+    return look;
   }
 
   /** @param {Grid} grid @param {number} ratio @param {number} now */
@@ -152,25 +195,26 @@ export class Scene {
 
   /** @param {Grid} grid @param {number} now */
   #arrange(grid, now) {
-    const { game, sprites } = this.#table;
-    const { view } = this.#camera;
+    const { game } = this.#table;
+    const { view, origin, zoom } = this.#camera;
     /** @type {Figure[]} */
     const figures = [];
     for (const entity of game.entities.values()) {
       if (!entity.inView || entity.definition.global) continue;
-      let sprite = this.#sprites.get(entity);
-      if (!sprite) this.#sprites.set(entity, (sprite = sprites.of(entity)));
+      const look = this.#lookOf(entity);
       const at = entity.position(now);
-      const box = spriteBox(sprite, grid, at);
+      const box = spriteBox(look.sprite, grid, at);
       if (box.right < view.left || box.left > view.right || box.bottom < view.top || box.top > view.bottom + grid.size)
         continue;
       const exact = grid.toPixel(at.x, at.y);
       const centre = this.#snap(exact);
-      const [dx, dy] = [centre.x - exact.x, centre.y - exact.y];
-      const snapped = { left: box.left + dx, top: box.top + dy, right: box.right + dx, bottom: box.bottom + dy };
+      const foot = {
+        x: Math.round(centre.x * zoom) + origin.x,
+        y: Math.round((centre.y + box.bottom - exact.y) * zoom) + origin.y,
+      };
       // On one tile, whatever can walk is in front of what cannot, and the player in front of all.
       const rank = entity === game.me ? 0.2 : entity.state.move ? 0.1 : 0;
-      figures.push({ entity, sprite, box: snapped, centre, depth: centre.y + rank - (sprite.flat ? grid.height : 0) });
+      figures.push({ entity, look, box, centre, foot, depth: centre.y + rank - (look.sprite.flat ? grid.height : 0) });
     }
     return figures.sort((a, b) => a.depth - b.depth);
   }
@@ -186,12 +230,17 @@ export class Scene {
 
   /** Client scripts draw with the origin at a tile's centre, and 16 units to a tile.
    * @param {Frame} frame @param {Entity} entity @param {Point} origin */
-  #runScripts({ table: { game }, context, grid, now }, entity, origin) {
-    if (!Object.keys(entity.definition.behaviors).some((name) => name in game.content.scripts)) return;
+  #runScripts({ table: { game }, context, camera, grid, now }, entity, origin) {
+    context.miterLimit = MARKED_MITER;
     context.save();
+    context.miterLimit = 10;
+    camera.apply(context);
     context.translate(origin.x, origin.y);
     context.scale(grid.size / 16, grid.size / 16);
+    context.beginPath();
     game.draw(entity, context, now);
-    context.restore();
+    // A script that threw may have left saves open, over a clip or an alpha of 0, or have restored once too often.
+    for (let left = MOST_RESTORES; left > 0 && context.miterLimit !== MARKED_MITER; left--) context.restore();
+    Object.assign(context, { globalAlpha: 1, globalCompositeOperation: "source-over" }).resetTransform();
   }
 }

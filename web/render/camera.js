@@ -21,15 +21,15 @@ export class Camera {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   }
 
-  /** Where the map's origin falls. It is a whole pixel, so that tiles show no seams. */
-  get #origin() {
+  /** Where the map's origin falls. It is a whole pixel, so that tiles show no seams. @returns {Point} */
+  get origin() {
     const { canvas, zoom } = this;
     return { x: Math.round(canvas.width / 2 - this.x * zoom), y: Math.round(canvas.height / 2 - this.y * zoom) };
   }
 
   /** Makes the context draw in map pixels. @param {CanvasRenderingContext2D} context */
   apply(context) {
-    const { x, y } = this.#origin;
+    const { x, y } = this.origin;
     context.setTransform(this.zoom, 0, 0, this.zoom, x, y);
     context.imageSmoothingEnabled = this.zoom < 1;
   }
@@ -43,13 +43,13 @@ export class Camera {
 
   /** @param {Point} pixel @returns {Point} */
   toScreen(pixel) {
-    const { x, y } = this.#origin;
+    const { x, y } = this.origin;
     return { x: Math.round(pixel.x * this.zoom) + x, y: Math.round(pixel.y * this.zoom) + y };
   }
 
   /** @param {Point} screen @returns {Point} */
   toMap(screen) {
-    const { x, y } = this.#origin;
+    const { x, y } = this.origin;
     return { x: (screen.x - x) / this.zoom, y: (screen.y - y) / this.zoom };
   }
 

@@ -1,4 +1,4 @@
-import { surface } from "./images.js";
+import { bitmap, surface } from "./images.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Box } from "./grid.js" */
@@ -16,11 +16,15 @@ const CHUNK_PIXELS = 128;
 const SPARE_CHUNKS = 256;
 /** Animated chunks that do not fit in this much of a frame wait for the next. */
 const REPAINT_MS = 3;
+/** Other zooms are passed through on the way to another, or would take much memory. */
+const ENLARGED_ZOOMS = [2, 3, 4, 5, 6];
 
 /** Keeps a map's layers as ready-made squares, so that a frame costs the same however many layers there are. */
 export class Chunks {
   /** @type {Map<string, Chunk>} Least recently shown first. */
   #chunks = new Map();
+  /** @type {Map<Chunk, ImageBitmap>} Those on the screen, at their size there: copying is far cheaper than scaling. */
+  #enlarged = new Map();
   #paint;
 
   /** @param {Painter} paint */
@@ -34,6 +38,7 @@ export class Chunks {
     const span = CHUNK_PIXELS * 2 ** Math.max(0, Math.floor(-Math.log2(camera.zoom)));
     const { left, top, right, bottom } = camera.view;
     const deadline = performance.now() + REPAINT_MS;
+    const [before, enlarged] = [this.#enlarged, (this.#enlarged = new Map())];
     let shown = 0;
     let repainted = false;
     context.save();
@@ -46,6 +51,8 @@ export class Chunks {
         const chunk = known ?? { context: null, stale: 0 };
         if (!known || (chunk.stale <= now && (!repainted || performance.now() < deadline))) {
           this.#repaint(chunk, { left: x, top: y, right: x + span, bottom: y + span }, now);
+          before.get(chunk)?.close();
+          before.delete(chunk);
           repainted = true;
         }
         this.#chunks.delete(key);
@@ -53,9 +60,20 @@ export class Chunks {
         if (!chunk.context) continue;
         const from = camera.toScreen({ x, y });
         const to = camera.toScreen({ x: x + span, y: y + span });
-        context.drawImage(chunk.context.canvas, from.x, from.y, to.x - from.x, to.y - from.y);
+        const [width, height] = [to.x - from.x, to.y - from.y];
+        if (!ENLARGED_ZOOMS.includes(camera.zoom)) {
+          context.drawImage(chunk.context.canvas, from.x, from.y, width, height);
+          continue;
+        }
+        const { canvas } = chunk.context;
+        const kept = before.get(chunk);
+        const picture =
+          kept?.width === width ? kept : bitmap(width, height, (it) => it.drawImage(canvas, 0, 0, width, height));
+        enlarged.set(chunk, picture);
+        context.drawImage(picture, from.x, from.y);
       }
     }
+    for (const [chunk, picture] of before) if (enlarged.get(chunk) !== picture) picture.close();
     context.restore();
     for (const key of this.#chunks.keys()) {
       if (this.#chunks.size <= shown + SPARE_CHUNKS) break;

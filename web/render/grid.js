@@ -3,9 +3,14 @@
 
 /** Converts between tiles and a map's own pixels. A whole tile coordinate is that tile's centre. */
 export class Grid {
-  /** @param {{orientation?: string, width: number, height: number, tilewidth: number, tileheight: number}} map */
-  constructor({ orientation, width, height, tilewidth, tileheight }) {
+  #leftward;
+  #upward;
+
+  /** @param {{orientation?: string, renderorder?: string, width: number, height: number, tilewidth: number, tileheight: number}} map */
+  constructor({ orientation, renderorder = "right-down", width, height, tilewidth, tileheight }) {
     this.isometric = orientation === "isometric";
+    this.#leftward = renderorder.startsWith("left");
+    this.#upward = renderorder.endsWith("up");
     this.columns = width;
     this.rows = height;
     this.tileWidth = tilewidth;
@@ -22,6 +27,11 @@ export class Grid {
     return this.isometric
       ? { x: ((x - y + this.rows) * tileWidth) / 2, y: ((x + y + 1) * tileHeight) / 2 }
       : { x: (x + 0.5) * tileWidth, y: (y + 0.5) * tileHeight };
+  }
+
+  /** From the units that Tiled saves objects in, which on an isometric map run along its axes. @param {Point} at @returns {Point} */
+  objectToPixel({ x, y }) {
+    return this.isometric ? this.toPixel(x / this.tileHeight - 0.5, y / this.tileHeight - 0.5) : { x, y };
   }
 
   /** The tile under a pixel. It may be off the map. @param {Point} pixel @returns {Point} */
@@ -44,6 +54,20 @@ export class Grid {
       right: Math.min(this.columns - 1, Math.max(...xs)),
       bottom: Math.min(this.rows - 1, Math.max(...ys)),
     };
+  }
+
+  /** Visits a block of tiles in the order that Tiled draws them. @param {Box} tiles @param {(x: number, y: number) => void} visit */
+  backToFront({ left, top, right, bottom }, visit) {
+    if (this.isometric) {
+      for (let row = left + top; row <= right + bottom; row++) {
+        for (let x = Math.max(left, row - bottom); x <= Math.min(right, row - top); x++) visit(x, row - x);
+      }
+      return;
+    }
+    for (let y = top; y <= bottom; y++) {
+      for (let x = left; x <= right; x++)
+        visit(this.#leftward ? left + right - x : x, this.#upward ? top + bottom - y : y);
+    }
   }
 
   /**

@@ -6,6 +6,7 @@
 //
 //   camera.resize();
 //   map.drawGround(context, camera, now);
+//   for (const prop of map.propsInView(camera)) prop.draw(context, now); // better: among the entities, by `depth`
 //   for (const entity of backToFront) {
 //     const sprite = sprites.of(entity);
 //     drawSprite(context, sprite, spriteBox(sprite, map.grid, entity), { now, facing: entity.state.move?.facing });

@@ -14,11 +14,22 @@ import { loadImage, surface } from "./images.js";
  * @property {number} frames
  * @property {number} [frameMs] Set if it plays all the time; otherwise it plays while its entity walks.
  * @property {string[]} facings The direction of each row.
+ * @property {Record<string, string>} mirror The directions that have no row, each with the row that it shows flipped.
+ * @property {string[]} behind For gear: the directions in which its wearer covers it.
+ * @property {Sprite} [attack] Plays once at each blow.
  * @property {boolean} flat It lies on the ground, under everything that stands.
  * @property {{path: string, value: string, sprite: Sprite}[]} when
  */
+/**
+ * @typedef {object} Pose
+ * @property {number} [now]
+ * @property {string} [facing]
+ * @property {boolean} [walking]
+ * @property {number} [frame] Shows this one, whatever the time.
+ */
 
 const WALK_FRAME_MS = 110;
+const ATTACK_FRAME_MS = 80;
 const GENERIC_HUES = 24;
 
 /** @param {Picture} image @returns {Sprite} */
@@ -28,6 +39,8 @@ const whole = (image) => ({
   unit: 1 / 16,
   frames: 1,
   facings: [],
+  mirror: {},
+  behind: [],
   flat: false,
   when: [],
 });
@@ -41,6 +54,8 @@ export class Sprites {
   #entities = new Map();
   /** @type {Map<string, Sprite[]>} */
   #items = new Map();
+  /** @type {Map<string, Sprite[]>} In the order that they are drawn. */
+  #worn = new Map();
   /** @type {Map<string, Sprite>} */
   #generic = new Map();
 
@@ -58,7 +73,7 @@ export class Sprites {
   }
 
   /** @param {any} file @param {URL} url */
-  async #read({ tile = 16, entities = {}, items = {} }, url) {
+  async #read({ tile = 16, entities = {}, items = {}, worn = {} }, url) {
     /** @type {Map<string, Promise<Picture | null>>} */
     const images = new Map();
     /** @param {any} entry @returns {Promise<Sprite>} */
@@ -68,6 +83,9 @@ export class Sprites {
       frames = 1,
       frame_ms: frameMs,
       facings = [],
+      mirror = {},
+      behind = [],
+      attack,
       flat = false,
       when = {},
     }) => {
@@ -81,7 +99,20 @@ export class Sprites {
         if (value === undefined) throw new Error(`"${test}" must read path=value`);
         return { path, value, sprite: await read(entry) };
       });
-      return { image, rect, unit: 1 / tile, frames, frameMs, facings, flat, when: await Promise.all(cases) };
+      const [blow, ...others] = await Promise.all([attack && read({ facings, mirror, behind, ...attack }), ...cases]);
+      return {
+        image,
+        rect,
+        unit: 1 / tile,
+        frames,
+        frameMs,
+        facings,
+        mirror,
+        behind,
+        flat,
+        attack: blow,
+        when: others,
+      };
     };
     const readAll = (/** @type {object} */ entries, /** @type {Map<string, Sprite[]>} */ into) =>
       Object.entries(entries).map(async ([name, entry]) => {
@@ -92,7 +123,12 @@ export class Sprites {
           console.warn(`art/sprites.json: ${name}: ${error}`);
         }
       });
-    await Promise.all([...readAll(entities, this.#entities), ...readAll(items, this.#items)]);
+    for (const item of Object.keys(worn)) this.#worn.set(item, []);
+    await Promise.all([
+      ...readAll(entities, this.#entities),
+      ...readAll(items, this.#items),
+      ...readAll(worn, this.#worn),
+    ]);
   }
 
   /** The picture for an entity in its present state. @param {Subject} entity @returns {Sprite} */
@@ -100,12 +136,17 @@ export class Sprites {
     const definition = this.templates[template];
     const names = [state.variant?.name, template, ...(definition?.extends ?? [])];
     const choices = this.#entities.get(names.find((name) => this.#entities.has(name)));
-    if (choices) {
-      const sprite = choices[hash(id) % choices.length];
-      return sprite.when.find(({ path, value }) => String(valueAt(state, path)) === value)?.sprite ?? sprite;
-    }
+    if (choices) return choose(choices, id, state);
     if (state.pickup) return this.ofItem(String(state.pickup.item));
     return this.#standIn(shapeOf(state, definition?.behaviors ?? {}), state.player?.name ?? names[0] ?? template);
+  }
+
+  /** The pictures of what an entity wears, innermost first. @param {Subject} entity @returns {Sprite[]} */
+  wornBy({ id = "", state }) {
+    const items = state.wearing ?? state.inventories?.equipped;
+    if (!Array.isArray(items) || !items.length) return [];
+    const worn = [...this.#worn].filter(([item, choices]) => choices.length && items.includes(item));
+    return worn.map(([, choices]) => choose(choices, id, state));
   }
 
   /** Whether the world has a picture of the item. @param {string} item */
@@ -128,6 +169,12 @@ export class Sprites {
   }
 }
 
+/** @param {Sprite[]} choices @param {string} id @param {Record<string, any>} state */
+function choose(choices, id, state) {
+  const sprite = choices[hash(id) % choices.length];
+  return sprite.when.find(({ path, value }) => String(valueAt(state, path)) === value)?.sprite ?? sprite;
+}
+
 /** The map pixels that a sprite covers. @param {Sprite} sprite @param {Grid} grid @param {Point} at In tiles. @returns {Box} */
 export function spriteBox({ rect, unit }, grid, at) {
   const { x, y } = grid.toPixel(at.x, at.y);
@@ -136,20 +183,35 @@ export function spriteBox({ rect, unit }, grid, at) {
   return { left: x - (rect[2] * scale) / 2, top: bottom - rect[3] * scale, right: x + (rect[2] * scale) / 2, bottom };
 }
 
-/**
- * @param {CanvasRenderingContext2D} context @param {Sprite} sprite @param {Box} box
- * @param {{now?: number, facing?: string, walking?: boolean}} [pose]
- */
-export function drawSprite(context, sprite, box, { now = 0, facing = "south", walking = false } = {}) {
-  const { rect, facings, frameMs } = sprite;
-  const frame = frameMs || walking ? Math.floor(now / (frameMs || WALK_FRAME_MS)) % sprite.frames : 0;
-  // A sheet with four rows shows a diagonal from the side.
-  const row = Math.max(0, facings.indexOf(facings.includes(facing) ? facing : facing.slice(-4)));
-  const [x, y, width, height] = rect;
-  const { left, top, right, bottom } = box;
+/** The direction that a sprite has a picture for. One with four shows a diagonal from the side.
+ * @param {Sprite} sprite @param {string} facing */
+export const sideOf = ({ facings, mirror }, facing) =>
+  facings.includes(facing) || facing in mirror ? facing : facing.replace(/^(north|south)(?=.)/, "");
+
+/** The frame of an attack that began `elapsed` ms ago, or undefined once it is over. @param {Sprite} attack @param {number} elapsed */
+export function attackFrame({ frames, frameMs }, elapsed) {
+  const frame = Math.floor(elapsed / (frameMs || ATTACK_FRAME_MS));
+  return frame >= 0 && frame < frames ? frame : undefined;
+}
+
+/** Which of a sprite's pictures a pose shows. @param {Sprite} sprite @param {Pose} pose */
+export function frameOf(sprite, { now = 0, facing = "south", walking = false, frame }) {
+  const { facings, mirror, frameMs, frames } = sprite;
+  const side = sideOf(sprite, facing);
+  const flipped = side in mirror && !facings.includes(side);
+  const column = (frame ?? (frameMs || walking ? Math.floor(now / (frameMs || WALK_FRAME_MS)) : 0)) % frames;
+  return { column, row: Math.max(0, facings.indexOf(flipped ? mirror[side] : side)), flipped };
+}
+
+/** @param {CanvasRenderingContext2D | OffscreenCanvasRenderingContext2D} context @param {Sprite} sprite @param {Box} box @param {Pose} [pose] */
+export function drawSprite(context, sprite, { left, top, right, bottom }, pose = {}) {
+  const { column, row, flipped } = frameOf(sprite, pose);
+  const [x, y, width, height] = sprite.rect;
+  const mirror = () => flipped && context.transform(-1, 0, 0, 1, left + right, 0);
+  mirror();
   context.drawImage(
     sprite.image,
-    x + frame * width,
+    x + column * width,
     y + row * height,
     width,
     height,
@@ -158,6 +220,7 @@ export function drawSprite(context, sprite, box, { now = 0, facing = "south", wa
     right - left,
     bottom - top,
   );
+  mirror();
 }
 
 /** A square canvas with the sprite's first frame, to be sized with CSS. @param {Sprite} sprite */

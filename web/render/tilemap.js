@@ -1,71 +1,76 @@
 import { Terrain } from "../client/terrain.js";
+import { Camera } from "./camera.js";
 import { Chunks } from "./chunks.js";
 import { Grid } from "./grid.js";
-import { surface } from "./images.js";
-import { Tilesets, gidOf } from "./tilesets.js";
+import { cssColour } from "./images.js";
+import { ObjectLayer, TileLayer, loadLayer, propertyOf } from "./layers.js";
+import { Overview, plainColour } from "./overview.js";
+import { Tilesets } from "./tilesets.js";
 
-/** @import { Camera } from "./camera.js" */
-/** @import { Box } from "./grid.js" */
-/**
- * @typedef {object} Layer A tile layer in Tiled's JSON.
- * @property {string} name
- * @property {number[]} data
- * @property {boolean} [visible]
- * @property {number} [opacity]
- * @property {number} [offsetx]
- * @property {number} [offsety]
- * @property {{name: string, value: unknown}[]} [properties]
- */
+/** @import { Box, Point } from "./grid.js" */
+/** @import { Layer, LayerData } from "./layers.js" */
+/** @import { Prop } from "./props.js" */
+/** @typedef {{parallax: Point, layers: Layer[], chunks: Chunks}} Plane Neighbouring layers that scroll together. */
 
 /** With tiles narrower than this on the screen, the map is drawn as one colour a tile. */
 const OVERVIEW_BELOW_PIXELS = 6;
 
 /** @param {Layer} layer */
-function isAbove({ name, properties }) {
-  const flag = properties?.find((property) => property.name.toLowerCase() === "above");
-  return flag ? flag.value === true : /^(above|over)(?![a-z])/i.test(name);
+function isAbove({ data }) {
+  const flag = propertyOf(data, "above");
+  if (flag !== undefined) return flag === true;
+  return [data.name, ...(data.groups ?? [])].some((name) => /^(above|over)(?![a-z])/i.test(name));
 }
 
-/** Tiled writes `#AARRGGBB`; CSS wants the alpha last. @param {string} colour */
-const cssColour = (colour) => (colour.length === 9 ? `#${colour.slice(3)}${colour.slice(1, 3)}` : colour);
+/** @param {Layer} layer */
+const parallaxOf = ({ data }) => ({ x: data.parallaxx ?? 1, y: data.parallaxy ?? 1 });
+
+/** @param {Point} parallax */
+const isStill = ({ x, y }) => x === 1 && y === 1;
 
 /** A zone's Tiled map, ready to draw. */
 export class TileMap {
   #tilesets;
-  #layers;
+  #tileLayers;
+  /** The object layers among the entities. */
+  #objectLayers;
+  #parallaxOrigin;
   #plain;
   #below;
   #above;
-  /** @type {HTMLCanvasElement | undefined} */
+  /** @type {Overview | undefined} */
   #overview;
 
   /** @param {any} data The JSON at a `zone` message's `map`. @param {string | URL} [base] The server's address. */
   static async load(data, base = location.href) {
-    return new TileMap(data, await Tilesets.load(data.tilesets, base));
+    const grid = new Grid(data);
+    const tilesets = await Tilesets.load(data.tilesets, grid, base);
+    const shown = /** @type {LayerData[]} */ (data.layers).filter((it) => it.visible !== false && it.opacity !== 0);
+    return new TileMap(data, tilesets, await Promise.all(shown.map((layer) => loadLayer(layer, grid, tilesets))));
   }
 
-  /** @param {any} data @param {Tilesets} tilesets */
-  constructor(data, tilesets) {
+  /** @param {any} data @param {Tilesets} tilesets @param {Layer[]} layers */
+  constructor(data, tilesets, layers) {
     this.grid = new Grid(data);
     this.terrain = new Terrain(data);
     /** The colour around the map. */
     this.background = cssColour(data.backgroundcolor ?? "#171423");
     this.#tilesets = tilesets;
-    this.#layers = /** @type {Layer[]} */ (data.layers).filter(
-      (layer) => layer.visible !== false && layer.opacity !== 0,
-    );
-    this.#plain =
-      tilesets.incomplete || !this.#layers.some((layer) => layer.data.some((cell) => tilesets.art(gidOf(cell))));
-    const below = this.#layers.filter((layer) => !isAbove(layer));
-    const above = this.#layers.filter(isAbove);
-    this.#below = new Chunks((context, box, now) => {
-      if (this.#plain) this.#paintPlain(context, box, () => true);
-      const changes = this.#paintLayers(context, box, now, below);
-      // A wall must show even when the floor under it has a picture and it has none.
-      if (this.#plain) this.#paintPlain(context, box, (x, y) => !this.terrain.isOpen(x, y) && this.#lacksArt(x, y));
-      return changes;
-    });
-    this.#above = new Chunks((context, box, now) => this.#paintLayers(context, box, now, above));
+    this.#parallaxOrigin = { x: data.parallaxoriginx ?? 0, y: data.parallaxoriginy ?? 0 };
+    this.#tileLayers = layers.filter((layer) => layer instanceof TileLayer);
+    this.#plain = tilesets.incomplete || !layers.some((layer) => layer.hasArt);
+    const below = layers.filter((layer) => !isAbove(layer));
+    const fixed = below.filter((layer) => isStill(parallaxOf(layer)));
+    this.#objectLayers = fixed.filter((layer) => layer instanceof ObjectLayer);
+    raiseProps(fixed);
+    this.#below = this.#planes(below);
+    this.#above = this.#planes(layers.filter(isAbove));
+    if (!this.#plain) return;
+    this.#below.unshift(this.#plainPlane(() => true));
+    // A wall must show even when the floor under it has a picture and it has none.
+    const lacksArt = (/** @type {number} */ x, /** @type {number} */ y) =>
+      this.#tileLayers.some((it) => it.lacksArt(x, y));
+    this.#below.push(this.#plainPlane((x, y) => !this.terrain.isOpen(x, y) && lacksArt(x, y)));
   }
 
   /**
@@ -78,20 +83,36 @@ export class TileMap {
     context.fillRect(0, 0, context.canvas.width, context.canvas.height);
     camera.apply(context);
     if (this.#isFar(camera)) this.drawOverview(context);
-    else this.#below.draw(context, camera, now);
+    else this.#drawPlanes(this.#below, context, camera, now);
+  }
+
+  /** The tile objects in view that stand up. Draw them among the entities, by `depth`. @param {Camera} camera @returns {Prop[]} */
+  propsInView(camera) {
+    if (this.#isFar(camera)) return [];
+    const { view } = camera;
+    return this.#objectLayers
+      .flatMap((layer) => layer.within(view))
+      .filter((prop) => prop.stands)
+      .sort((a, b) => a.depth - b.depth);
   }
 
   /** Draws the layers over the entities. @param {CanvasRenderingContext2D} context @param {Camera} camera @param {number} now */
   drawAbove(context, camera, now) {
-    if (!this.#isFar(camera)) this.#above.draw(context, camera, now);
+    if (!this.#isFar(camera)) this.#drawPlanes(this.#above, context, camera, now);
   }
 
   /** Draws the whole map, one colour a tile. @param {CanvasRenderingContext2D} context In map pixels. */
   drawOverview(context) {
+    this.#overview ??= new Overview(
+      this.terrain,
+      this.#tileLayers.map(({ data }) => data),
+      this.#tilesets,
+      this.#plain,
+    );
     context.save();
     this.grid.enterTiles(context);
     context.imageSmoothingEnabled = false;
-    context.drawImage((this.#overview ??= this.#makeOverview()), 0, 0);
+    context.drawImage(this.#overview.canvas, 0, 0);
     context.restore();
   }
 
@@ -100,105 +121,80 @@ export class TileMap {
     return camera.zoom * this.grid.size < OVERVIEW_BELOW_PIXELS;
   }
 
-  /** @param {number} x @param {number} y */
-  #lacksArt(x, y) {
-    const at = y * this.grid.columns + x;
-    return this.#layers.some(({ data }) => data[at] && !this.#tilesets.art(gidOf(data[at])));
-  }
-
-  /** @param {() => CanvasRenderingContext2D} canvas @param {Box} box @param {number} now @param {Layer[]} layers */
-  #paintLayers(canvas, box, now, layers) {
-    const { grid } = this;
-    const spill = Math.max(0, this.#tilesets.reach - Math.min(grid.tileWidth, grid.tileHeight));
-    let changes = Infinity;
-    for (const { data, opacity = 1, offsetx = 0, offsety = 0 } of layers) {
-      const tiles = grid.tilesIn({
-        left: box.left - offsetx - spill,
-        top: box.top - offsety - spill,
-        right: box.right - offsetx + spill,
-        bottom: box.bottom - offsety + spill,
-      });
-      /** @type {CanvasRenderingContext2D | undefined} */
-      let context;
-      for (let y = tiles.top; y <= tiles.bottom; y++) {
-        for (let x = tiles.left; x <= tiles.right; x++) {
-          const cell = data[y * grid.columns + x];
-          if (!cell) continue;
-          context ??= Object.assign(canvas(), { globalAlpha: opacity });
-          const centre = grid.toPixel(x, y);
-          const left = centre.x - grid.tileWidth / 2 + offsetx;
-          const bottom = centre.y + grid.tileHeight / 2 + offsety;
-          changes = Math.min(changes, this.#tilesets.draw(context, cell, left, bottom, now));
-        }
-      }
-      if (context) context.globalAlpha = 1;
+  /** @param {Plane[]} planes @param {CanvasRenderingContext2D} context @param {Camera} camera @param {number} now */
+  #drawPlanes(planes, context, camera, now) {
+    const origin = this.#parallaxOrigin;
+    for (const { parallax, chunks } of planes) {
+      const x = camera.x - (1 - parallax.x) * (camera.x - origin.x);
+      const y = camera.y - (1 - parallax.y) * (camera.y - origin.y);
+      chunks.draw(context, Object.assign(new Camera(camera.canvas), { x, y, zoom: camera.zoom }), now);
     }
-    return changes;
   }
 
-  /** @param {() => CanvasRenderingContext2D} canvas @param {Box} box @param {(x: number, y: number) => boolean} wanted */
-  #paintPlain(canvas, box, wanted) {
-    const tiles = this.grid.tilesIn(box);
-    for (let y = tiles.top; y <= tiles.bottom; y++) {
-      for (let x = tiles.left; x <= tiles.right; x++) {
-        if (!wanted(x, y)) continue;
+  /** @param {Layer[]} all */
+  #planes(all) {
+    /** @type {Plane[]} */
+    const planes = [];
+    for (const layer of all) {
+      const [parallax, last] = [parallaxOf(layer), planes.at(-1)];
+      if (last?.parallax.x === parallax.x && last.parallax.y === parallax.y) {
+        last.layers.push(layer);
+      } else {
+        const layers = [layer];
+        planes.push({ parallax, layers, chunks: new Chunks((canvas, box, now) => paint(layers, canvas, box, now)) });
+      }
+    }
+    return planes;
+  }
+
+  /** @param {(x: number, y: number) => boolean} wanted @returns {Plane} */
+  #plainPlane(wanted) {
+    const chunks = new Chunks((canvas, box) => {
+      this.grid.backToFront(this.grid.tilesIn(box), (x, y) => {
+        if (!wanted(x, y)) return;
         const context = canvas();
-        context.fillStyle = `rgb(${this.#plainColour(x, y)})`;
+        context.fillStyle = `rgb(${plainColour(this.terrain, x, y)})`;
         context.beginPath();
         this.grid.trace(context, x, y);
         context.fill();
-      }
-    }
-  }
-
-  /** @param {number} x @param {number} y */
-  #plainColour(x, y) {
-    const { terrain } = this;
-    const colour = !terrain.isOpen(x, y) ? [70, 72, 96] : terrain.isSlope(x, y) ? [190, 165, 115] : [104, 160, 92];
-    const light = Math.max(-40, Math.min(60, terrain.level(x, y) * 18)) + ((x + y) % 2) * 6;
-    return colour.map((channel) => channel + light);
-  }
-
-  #makeOverview() {
-    const { columns, rows } = this.grid;
-    const context = surface(columns, rows);
-    const pixels = context.createImageData(columns, rows);
-    const colourOf = averageColours(this.#tilesets);
-    const { data } = pixels;
-    for (let at = 0; at < columns * rows; at++) {
-      if (this.#plain) data.set([...this.#plainColour(at % columns, Math.floor(at / columns)), 255], at * 4);
-      for (const layer of this.#layers) {
-        if (!layer.data[at]) continue;
-        const colour = colourOf(gidOf(layer.data[at]));
-        const cover = (colour[3] / 255) * (layer.opacity ?? 1);
-        const alpha = cover + (data[at * 4 + 3] / 255) * (1 - cover);
-        if (alpha === 0) continue;
-        for (let part = 0; part < 3; part++)
-          data[at * 4 + part] += ((colour[part] - data[at * 4 + part]) * cover) / alpha;
-        data[at * 4 + 3] = alpha * 255;
-      }
-    }
-    context.putImageData(pixels, 0, 0);
-    return context.canvas;
+      });
+      return Infinity;
+    });
+    return { parallax: { x: 1, y: 1 }, layers: [], chunks };
   }
 }
 
-/** Gives each tile's mean colour as RGBA, working it out once. @param {Tilesets} tilesets */
-function averageColours(tilesets) {
-  const probe = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true })
-  );
-  probe.imageSmoothingQuality = "medium";
-  /** @type {Map<number, Uint8ClampedArray>} */
-  const colours = new Map();
-  return (/** @type {number} */ gid) => {
-    let colour = colours.get(gid);
-    if (!colour) {
-      const art = tilesets.art(gid);
-      probe.clearRect(0, 0, 1, 1);
-      if (art) probe.drawImage(art.image, art.x, art.y, art.width, art.height, 0, 0, 1, 1);
-      colours.set(gid, (colour = probe.getImageData(0, 0, 1, 1).data));
+/** @param {Layer[]} layers @param {() => CanvasRenderingContext2D} canvas @param {Box} box @param {number} now */
+function paint(layers, canvas, box, now) {
+  let changes = Infinity;
+  for (const layer of layers) {
+    /** @type {CanvasRenderingContext2D | undefined} */
+    let context;
+    const faded = () => (context ??= Object.assign(canvas(), { globalAlpha: layer.data.opacity ?? 1 }));
+    changes = Math.min(changes, layer.paint(faded, box, now));
+  }
+  return changes;
+}
+
+/**
+ * Stands up each tile object that sorting by depth would draw as Tiled does. One that Tiled covers with ground, or with
+ * something that stands behind it, is evidently a rug or a table top, and stays flat.
+ * @param {Layer[]} layers
+ */
+function raiseProps(layers) {
+  for (let index = layers.length - 1; index >= 0; index--) {
+    const layer = layers[index];
+    if (!(layer instanceof ObjectLayer) || propertyOf(layer.data, "flat") === true) continue;
+    const later = layers.slice(index + 1);
+    const order = new Map(layer.props.map((prop, at) => [prop, at]));
+    for (const prop of layer.props.toReversed()) {
+      const covers = (/** @type {Prop} */ other) => !other.stands || other.depth < prop.depth;
+      const isLater = (/** @type {Prop} */ other) => Number(order.get(other)) > Number(order.get(prop));
+      prop.stands =
+        !layer.within(prop.box).some((other) => isLater(other) && covers(other)) &&
+        !later.some((over) =>
+          over instanceof ObjectLayer ? over.within(prop.box).some(covers) : over.touches(prop.box),
+        );
     }
-    return colour;
-  };
+  }
 }

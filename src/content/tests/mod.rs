@@ -1,5 +1,6 @@
 //! Small worlds held in memory, sound and broken.
 
+mod art;
 mod assets;
 mod kit;
 mod manifest;

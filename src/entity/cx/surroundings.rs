@@ -6,7 +6,7 @@ use crate::{
     entity::{Cx, Note, property_value},
     model::{Audience, Event, Id, Name, Tile},
     space::{EntityFlags, Seen, Watch},
-    terrain::{Goal, NoPath},
+    terrain::{Goal, NoPath, Ways},
 };
 
 impl<S> Cx<'_, '_, S> {
@@ -110,8 +110,8 @@ impl<S> Cx<'_, '_, S> {
     }
 
     /// A shortest walk from here, with both ends.
-    pub(crate) fn path(&self, goal: Goal, budget: usize) -> Result<Vec<Tile>, NoPath> {
-        self.with_solids(|solid| self.terrain().path(self.tile(), goal, solid, budget))
+    pub(crate) fn path(&self, ways: Ways, goal: Goal, budget: usize) -> Result<Vec<Tile>, NoPath> {
+        self.with_solids(|solid| self.terrain().path_by(ways, self.tile(), goal, solid, budget))
     }
 
     fn with_solids<R>(&self, look: impl FnOnce(&dyn Fn(Tile) -> bool) -> R) -> R {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use crate::{
     entity::{Cx, Teleport},
     model::Tile,
-    terrain::{Goal, NoPath},
+    terrain::{Goal, NoPath, Ways},
 };
 
 /// About how many neighbours a search looks at for each tile that it expands.
@@ -16,6 +16,7 @@ impl<S> Cx<'_, '_, S> {
     /// With `shun_portals`, it steps on none but the goal.
     pub(crate) fn costed_path(
         &self,
+        ways: Ways,
         goal: Tile,
         budget: usize,
         shun_portals: bool,
@@ -25,7 +26,7 @@ impl<S> Cx<'_, '_, S> {
             probes.update(|probes| probes + 1);
             board.is_solid(tile) || (shun_portals && tile != goal && board.portals.destination(tile).is_some())
         };
-        let path = self.terrain().path(self.tile(), Goal::At(goal), is_barred, budget);
+        let path = self.terrain().path_by(ways, self.tile(), Goal::At(goal), is_barred, budget);
         (path, probes.get() / PROBES_PER_TILE)
     }
 

@@ -4,15 +4,16 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::{
-    cells::{FLIPPED_ACROSS, FLIPPED_DIAGONALLY, FLIPPED_DOWN, ID_BITS},
+    cells::ID_BITS,
+    footprint::Placed,
     layers::Header,
     limits::MAX_SHAPE_WORK,
     map::Map,
     node::quoted,
     objects::Object,
     properties::{Properties, same_name},
-    shape::{Outline, Point, Projection},
-    tileset::{TileInfo, Tileset},
+    shape::{Outline, Projection},
+    tileset::Tilesets,
 };
 use crate::model::{Problem, suggest};
 
@@ -65,80 +66,137 @@ pub fn is_mark(name: &str, rules: Option<&CollisionRules>) -> bool {
     TRUE_MARKS.into_iter().chain([PRESENT_MARK]).chain(chosen).any(|mark| same_name(mark, name))
 }
 
-/// For each tile, row by row.
-pub fn blocked(map: &Map, rules: Option<&CollisionRules>) -> Result<Vec<bool>, Problem> {
-    let mut walls = Walls { map, blocked: vec![false; map.bounds.area()], work: 0 };
-    if let Some(rules) = rules {
-        let listed =
-            |list: &[String], layer: &Header| layer.names().any(|name| list.iter().any(|n| same_name(n, name)));
-        walls.add_layers(|layer| listed(&rules.layers, layer));
-        if let Some(name) = &rules.tile_property {
-            walls.add_tiles(|tile| tile.is_true(name) || tile.get(name).is_some_and(|value| value == ""));
-        }
-        walls.add_shapes(|layer, _| listed(&rules.object_layers, layer))?;
-        if rules.tile_shapes {
-            walls.add_tile_shapes();
-        }
-    } else {
-        walls.add_layers(|layer| {
-            let name = layer.name.to_lowercase();
-            name.contains("collision") || name == "blocking" || layer.properties.is_true("solid")
-        });
-        walls.add_tiles(|tile| TRUE_MARKS.iter().any(|mark| tile.is_true(mark)) || tile.get(PRESENT_MARK).is_some());
-        walls.add_shapes(|layer, object| {
-            same_name(&layer.name, "collisions")
-                || [&*layer.name, &layer.class, &object.class].iter().any(|name| same_name(name, "collision"))
-        })?;
-        if !walls.blocked.contains(&true) {
-            walls.add_tile_shapes();
-        }
-    }
-    Ok(walls.blocked)
+/// A map's walls, and the rules that gave them.
+pub struct Walls {
+    /// For each tile, row by row: how many things block it.
+    pub counts: Vec<u16>,
+    /// For each tile layer: whether every tile of it blocks.
+    pub layers: Vec<bool>,
+    pub tiles: TileRules,
 }
 
-struct Walls<'a> {
+/// Which tiles block, whatever layer they are on.
+pub struct TileRules {
+    /// `None` for the usual habits.
+    rules: Option<CollisionRules>,
+    uses_shapes: bool,
+}
+
+impl TileRules {
+    fn is_marked(&self, tile: &Properties) -> bool {
+        match self.rules.as_ref().map(|rules| &rules.tile_property) {
+            None => TRUE_MARKS.iter().any(|mark| tile.is_true(mark)) || tile.get(PRESENT_MARK).is_some(),
+            Some(Some(name)) => tile.is_true(name) || tile.get(name).is_some_and(|value| value == ""),
+            Some(None) => false,
+        }
+    }
+
+    /// The tiles that a cell blocks, from its own. Adds its cost to `work`, and stops short once that is past the limit.
+    pub fn footprint(
+        &self,
+        cell: u32,
+        tilesets: &Tilesets,
+        projection: Projection,
+        work: &mut usize,
+    ) -> Vec<(i32, i32)> {
+        let Some((tileset, id)) = tilesets.find(cell) else { return Vec::new() };
+        let Some(tile) = tileset.tiles.get(&id) else { return Vec::new() };
+        let mut covered = Vec::from_iter(self.is_marked(&tile.properties).then_some((0, 0)));
+        if self.uses_shapes {
+            covered.extend(Placed { cell, tileset, id, projection }.covered(&tile.shapes, work));
+            covered.sort_unstable();
+            covered.dedup();
+        }
+        covered
+    }
+}
+
+pub fn walls(map: &Map, rules: Option<&CollisionRules>) -> Result<Walls, Problem> {
+    let listed = |list: &[String], layer: &Header| list.iter().any(|name| layer.is_called(name));
+    let mut tally = Tally { map, counts: vec![0; map.bounds.area()], work: 0 };
+    tally.add_shapes(|layer, object| match rules {
+        Some(rules) => listed(&rules.object_layers, layer),
+        None => {
+            [&*layer.name, &layer.class, &object.class].iter().any(|name| same_name(name, "collision"))
+                || same_name(&layer.name, "collisions")
+                || is_in_wall_group(layer)
+        }
+    })?;
+    let blocks = |layer: &Header| match rules {
+        Some(rules) => listed(&rules.layers, layer),
+        None => names_walls(&layer.name) || is_in_wall_group(layer) || layer.properties.is_true("solid"),
+    };
+    let layers: Vec<bool> = map.tile_layers.iter().map(|(header, _)| blocks(header)).collect();
+    for ((_, cells), _) in map.tile_layers.iter().zip(&layers).filter(|(_, blocks)| **blocks) {
+        tally.counts.iter_mut().zip(cells).for_each(|(count, cell)| *count += u16::from(cell & ID_BITS != 0));
+    }
+    let mut tiles = TileRules { rules: rules.cloned(), uses_shapes: rules.is_some_and(|rules| rules.tile_shapes) };
+    tally.add_tiles(&tiles)?;
+    if rules.is_none() && tally.counts.iter().all(|count| *count == 0) {
+        tiles.uses_shapes = true;
+        tally.add_tiles(&tiles)?;
+    }
+    Ok(Walls { counts: tally.counts, layers, tiles })
+}
+
+fn names_walls(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.contains("collision") || name == "blocking"
+}
+
+/// A group called "No collision" is the other half of a map that has one called "Collision".
+fn is_in_wall_group(layer: &Header) -> bool {
+    let denies = |name: &str| {
+        let before = name.to_lowercase().split("collision").next().map(String::from).unwrap_or_default();
+        let last_word = before.split(|letter: char| !letter.is_alphabetic()).rfind(|word| !word.is_empty());
+        matches!(last_word, Some("no" | "non" | "without"))
+    };
+    layer.groups.iter().any(|name| names_walls(name) && !denies(name))
+}
+
+struct Tally<'a> {
     map: &'a Map,
-    blocked: Vec<bool>,
+    counts: Vec<u16>,
     work: usize,
 }
 
-impl Walls<'_> {
-    fn add_layers(&mut self, blocks: impl Fn(&Header) -> bool) {
-        for (_, cells) in self.map.tile_layers.iter().filter(|(header, _)| blocks(header)) {
-            self.blocked.iter_mut().zip(cells).for_each(|(blocked, cell)| *blocked |= cell & ID_BITS != 0);
-        }
-    }
-
-    fn add_tiles(&mut self, blocks: impl Fn(&Properties) -> bool) {
-        self.add_cells(|_, _, _, tile| blocks(&tile.properties));
-    }
-
-    /// Asks once about each distinct cell whose tile its tileset describes.
-    fn add_cells(&mut self, mut blocks: impl FnMut(u32, &Tileset, u32, &TileInfo) -> bool) {
-        let mut answers = FxHashMap::default();
-        for (_, cells) in &self.map.tile_layers {
+impl Tally<'_> {
+    fn add_tiles(&mut self, rules: &TileRules) -> Result<(), Problem> {
+        let Map { tilesets, projection, bounds, .. } = self.map;
+        let mut footprints = FxHashMap::default();
+        for (header, cells) in &self.map.tile_layers {
             let mut start = 0;
             for run in cells.chunk_by(|a, b| a == b) {
-                if let Some((tileset, id)) = self.map.tilesets.find(run[0])
-                    && let Some(tile) = tileset.tiles.get(&id)
-                    && *answers.entry(run[0]).or_insert_with(|| blocks(run[0], tileset, id, tile))
-                {
-                    self.blocked[start..start + run.len()].fill(true);
+                let footprint: &Vec<_> = footprints
+                    .entry(run[0])
+                    .or_insert_with(|| rules.footprint(run[0], tilesets, *projection, &mut self.work));
+                self.spend(run.len().saturating_mul(footprint.len().saturating_sub(1)) / 4, header.line)?;
+                for &(dx, dy) in footprint {
+                    for at in start..start + run.len() as i64 {
+                        let (x, y) = (at % bounds.width + i64::from(dx), at / bounds.width + i64::from(dy));
+                        if (0..bounds.width).contains(&x) && (0..bounds.height).contains(&y) {
+                            let count = &mut self.counts[(y * bounds.width + x) as usize];
+                            *count = count.saturating_add(1);
+                        }
+                    }
                 }
-                start += run.len();
+                start += run.len() as i64;
             }
         }
+        Ok(())
     }
 
-    fn add_tile_shapes(&mut self) {
-        let grid = self.map.projection.tile_size;
-        self.add_cells(|cell, tileset, id, tile| {
-            let centre = centre_on_tile(cell, tileset, id, grid);
-            let mut outlines = tile.shapes.iter().filter_map(|shape| shape.outline(Projection::PIXELS, (0.0, 0.0)));
-            outlines.any(|outline| outline.contains(centre))
-        });
+    fn spend(&mut self, work: usize, line: u32) -> Result<(), Problem> {
+        self.work = self.work.saturating_add(work);
+        if self.work > MAX_SHAPE_WORK {
+            let message =
+                "the collision shapes are too many and too large to work out; paint a collision layer instead";
+            return Err(self.map.problem(line, message.into()));
+        }
+        Ok(())
     }
 
+    /// These count once together, since nothing ever takes one away.
     fn add_shapes(&mut self, blocks: impl Fn(&Header, &Object) -> bool) -> Result<(), Problem> {
         let map = self.map;
         for (layer, objects) in &map.object_layers {
@@ -158,39 +216,15 @@ impl Walls<'_> {
             |edge: f64, origin: i64, count: i64| (edge - origin as f64 - 0.5).ceil().clamp(0.0, count as f64) as usize;
         let (top, bottom) = outline.top_and_bottom();
         let rows = first(top, bounds.y, bounds.height)..first(bottom, bounds.y, bounds.height);
-        self.work += (rows.len() + 1) * outline.corners();
-        if self.work > MAX_SHAPE_WORK {
-            let message =
-                "the collision shapes are too many and too large to work out; paint a collision layer instead";
-            return Err(self.map.problem(line, message.into()));
-        }
+        self.spend((rows.len() + 1) * outline.corners(), line)?;
         for row in rows {
-            let tiles = &mut self.blocked[row * bounds.width as usize..][..bounds.width as usize];
+            let tiles = &mut self.counts[row * bounds.width as usize..][..bounds.width as usize];
             for inside in outline.crossings(bounds.y as f64 + row as f64 + 0.5).as_chunks::<2>().0 {
                 let [start, end] = inside.map(|edge| first(edge, bounds.x, bounds.width));
-                tiles[start..end.max(start)].fill(true);
+                tiles[start..end.max(start)].fill(1);
                 self.work += end.saturating_sub(start) / 32;
             }
         }
         Ok(())
     }
-}
-
-/// Where the centre of a map cell falls, in the coordinates of its tile's collision shapes.
-fn centre_on_tile(cell: u32, tileset: &Tileset, id: u32, grid: Point) -> Point {
-    let has = |flip: u32| cell & flip != 0;
-    let transposed = |(x, y): Point| if has(FLIPPED_DIAGONALLY) { (y, x) } else { (x, y) };
-    let size = tileset.size_of(id);
-    let (width, height) = transposed(size);
-    // A picture stands on its cell's bottom left corner.
-    let (x, y) = match tileset.fits_grid {
-        true => (width / 2.0, height / 2.0),
-        false => (grid.0 / 2.0 - f64::from(tileset.offset.0), height - grid.1 / 2.0 - f64::from(tileset.offset.1)),
-    };
-    let (x, y) =
-        transposed((if has(FLIPPED_ACROSS) { width - x } else { x }, if has(FLIPPED_DOWN) { height - y } else { y }));
-    let Some(diamond) = tileset.isometric_grid else { return (x, y) };
-    let from_top_corner = (x - diamond.0 / 2.0, y - (size.1 - diamond.1));
-    let (x, y) = Projection { is_isometric: true, tile_size: diamond }.to_tiles(from_top_corner);
-    (x * diamond.1, y * diamond.1)
 }

@@ -1,31 +1,47 @@
 //! Layers, with their groups folded in.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{
     cells,
     limits::{MAX_MAP_AREA, MAX_MAP_NESTING, MAX_MAP_SIDE},
     node::{Node, quoted},
     objects::Object,
-    properties::Properties,
+    properties::{Properties, same_name},
     reader::{Cost, Reader},
     shape::Point,
-    tileset::Tilesets,
+    tileset::{Image, Tilesets},
 };
 use crate::model::Problem;
 
 /// What every kind of layer has.
 #[derive(Clone, Debug)]
 pub struct Header {
-    pub name: Rc<str>,
+    pub name: Arc<str>,
     /// The names of the groups around it.
-    pub groups: Vec<Rc<str>>,
+    pub groups: Vec<Arc<str>>,
     pub class: String,
     pub line: u32,
+    /// How many layers of any kind are drawn before it.
+    pub order: usize,
     pub is_visible: bool,
     pub opacity: f64,
     pub offset: Point,
+    pub parallax: Point,
+    /// Alpha, red, green and blue.
+    pub tint: [u8; 4],
+    /// For an object layer: objects are drawn in the file's order, and not from the top down.
+    pub is_drawn_by_index: bool,
     pub properties: Properties,
+}
+
+pub const NO_TINT: [u8; 4] = [u8::MAX; 4];
+
+pub struct ImageLayer {
+    pub header: Header,
+    pub image: Image,
+    /// Across, and down.
+    pub repeats: (bool, bool),
 }
 
 /// A rectangle of tiles, in the map's own coordinates.
@@ -50,6 +66,7 @@ pub struct Layers<'a> {
     pub size: Option<(u32, u32)>,
     pub tiles: Vec<(Header, Vec<Chunk>)>,
     pub objects: Vec<(Header, Vec<Object>)>,
+    pub images: Vec<ImageLayer>,
 }
 
 impl Layers<'_> {
@@ -63,7 +80,7 @@ impl Layers<'_> {
 
     fn layer(&mut self, reader: &mut Reader, node: &Node, group: Option<&Header>) -> Result<(), Problem> {
         reader.spend(node, Cost::Layers, 1)?;
-        let header = Header::read(node, group)?;
+        let mut header = Header::read(node, group, self.tiles.len() + self.objects.len() + self.images.len())?;
         reader.spend(node, Cost::PropertyBytes, header.properties.bytes())?;
         match &*node.kind() {
             "layer" | "tilelayer" => {
@@ -78,7 +95,15 @@ impl Layers<'_> {
                 }
                 self.objects.push((header, objects));
             }
-            "imagelayer" => drop(reader.image(node)?),
+            "imagelayer" => {
+                // Before Tiled 0.15 these placed the image. An odd value has never stopped a map from loading.
+                let old = |name| node.float(name).ok().flatten().filter(|_| node.text("offsetx").is_none());
+                header.offset.0 += old("x").unwrap_or(0.0);
+                header.offset.1 += old("y").unwrap_or(0.0);
+                let repeats = |name| node.flag(name) == Ok(Some(true));
+                let repeats = (repeats("repeatx"), repeats("repeaty"));
+                self.images.extend(reader.image(node)?.map(|image| ImageLayer { header, image, repeats }));
+            }
             "group" if header.groups.len() < MAX_MAP_NESTING => self.read(reader, node, Some(&header))?,
             "group" => return Err(node.problem(format!("groups nest deeper than {MAX_MAP_NESTING}"))),
             other => return Err(node.problem_at("type", format!("{} is not a type of layer", quoted(other)))),
@@ -117,15 +142,20 @@ impl Layers<'_> {
 }
 
 impl Header {
-    fn read(node: &Node, group: Option<&Self>) -> Result<Self, Problem> {
+    fn read(node: &Node, group: Option<&Self>, order: usize) -> Result<Self, Problem> {
+        let factor = |name| node.float(name).ok().flatten().unwrap_or(1.0);
         let mut header = Self {
             name: node.text("name").unwrap_or_default().into(),
             groups: Vec::new(),
             class: node.word("class").unwrap_or_default(),
             line: node.line(),
+            order,
             is_visible: node.flag("visible")?.unwrap_or(true),
             opacity: node.float("opacity")?.unwrap_or(1.0).clamp(0.0, 1.0),
             offset: (node.float("offsetx")?.unwrap_or(0.0), node.float("offsety")?.unwrap_or(0.0)),
+            parallax: (factor("parallaxx"), factor("parallaxy")),
+            tint: node.text("tintcolor").and_then(|text| colour(&text)).unwrap_or(NO_TINT),
+            is_drawn_by_index: node.text("draworder").is_some_and(|order| order == "index"),
             properties: Properties::of(node)?,
         };
         if let Some(group) = group {
@@ -133,6 +163,10 @@ impl Header {
             header.is_visible &= group.is_visible;
             header.opacity *= group.opacity;
             header.offset = (header.offset.0 + group.offset.0, header.offset.1 + group.offset.1);
+            header.parallax = (header.parallax.0 * group.parallax.0, header.parallax.1 * group.parallax.1);
+            for (own, outer) in header.tint.iter_mut().zip(group.tint) {
+                *own = ((u16::from(*own) * u16::from(outer) + 127) / 255) as u8;
+            }
             header.properties.inherit(&group.properties);
         }
         Ok(header)
@@ -141,6 +175,22 @@ impl Header {
     /// Its own name, and those of its groups.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.groups.iter().chain([&self.name]).map(|name| &**name)
+    }
+
+    /// Whether it, or a group around it, has this name.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.names().any(|own| same_name(own, name))
+    }
+}
+
+/// `#RRGGBB` or `#AARRGGBB`.
+fn colour(text: &str) -> Option<[u8; 4]> {
+    let digits = text.trim().trim_start_matches('#');
+    let value = u32::from_str_radix(digits, 16).ok()?;
+    match digits.len() {
+        6 => Some((value | 0xFF00_0000).to_be_bytes()),
+        8 => Some(value.to_be_bytes()),
+        _ => None,
     }
 }
 

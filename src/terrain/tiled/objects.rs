@@ -1,8 +1,9 @@
 //! Objects: what they take from their template and their tile, and where they lie.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{
+    cells::ID_BITS,
     node::{Node, parse_float, quoted},
     properties::Properties,
     reader::{Cost, Reader},
@@ -19,12 +20,17 @@ pub struct Object {
     pub name: String,
     pub class: String,
     pub properties: Properties,
-    position: Point,
+    pub position: Point,
     size: Point,
     /// Degrees clockwise, about `position`.
-    rotation: f64,
+    pub rotation: f64,
     shape: Shape,
-    tile: Option<(Rc<Tileset>, u32)>,
+    /// A tile object's tileset, and its tile's id there.
+    pub picture: Option<(Arc<Tileset>, u32)>,
+    /// The top bits of its cell.
+    pub flips: u32,
+    pub is_hidden: bool,
+    pub opacity: Option<f64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,7 +42,7 @@ enum Shape {
     Point,
     Text,
     Chain {
-        points: Rc<[Point]>,
+        points: Arc<[Point]>,
         centre: Point,
         is_closed: bool,
     },
@@ -60,13 +66,13 @@ impl Reader<'_> {
         Ok(object)
     }
 
-    fn template(&mut self, user: &Node, path: String) -> Result<Option<Rc<Object>>, Problem> {
+    fn template(&mut self, user: &Node, path: String) -> Result<Option<Arc<Object>>, Problem> {
         if let Some(known) = self.templates.get(&path) {
             return Ok(known.clone());
         }
         let source = self.follow(user, "template", &path);
         let template = source.and_then(|source| source.parse("template", |root| self.template_body(root)));
-        let template = self.recover(template)?.map(Rc::new);
+        let template = self.recover(template)?.map(Arc::new);
         self.templates.insert(path, template.clone());
         Ok(template)
     }
@@ -77,7 +83,7 @@ impl Reader<'_> {
             let path = entry.word("source").map_or(root.source.file.clone(), |path| root.source.resolve(&path));
             let tileset = match self.template_tilesets.get(&path) {
                 Some(known) => known.clone(),
-                None => Rc::new(self.tileset(&entry)?),
+                None => Arc::new(self.tileset(&entry)?),
             };
             self.template_tilesets.insert(path, tileset.clone());
             tilesets.0.insert(entry.size("firstgid")?, tileset);
@@ -92,7 +98,8 @@ impl Object {
     pub fn overridden_by(self, node: &Node, tilesets: &Tilesets) -> Result<Self, Problem> {
         let mut properties = Properties::of(node)?;
         properties.inherit(&self.properties);
-        let tile = node.int::<u32>("gid")?.filter(|cell| *cell != 0).map(|cell| {
+        let cell = node.int::<u32>("gid")?.filter(|cell| *cell != 0);
+        let picture = cell.map(|cell| {
             // It is placed as a tile object even if its tileset is gone.
             tilesets.find(cell).map_or_else(Default::default, |(tileset, id)| (tileset.clone(), id))
         });
@@ -107,12 +114,15 @@ impl Object {
             size: if size == (0.0, 0.0) { self.size } else { size },
             rotation: node.float("rotation")?.unwrap_or(self.rotation),
             shape: shape(node)?.unwrap_or(self.shape),
-            tile: tile.or(self.tile),
+            picture: picture.or(self.picture),
+            flips: cell.map_or(self.flips, |cell| cell & !ID_BITS),
+            is_hidden: node.flag("visible").ok().flatten().map_or(self.is_hidden, |is_visible| !is_visible),
+            opacity: node.float("opacity").ok().flatten().or(self.opacity),
         })
     }
 
     pub fn tile(&self) -> Option<&TileInfo> {
-        self.tile.as_ref().and_then(|(tileset, id)| tileset.tiles.get(id))
+        self.picture.as_ref().and_then(|(tileset, id)| tileset.tiles.get(id))
     }
 
     /// In tiles, for an object in a layer that is moved by `offset` on the screen.
@@ -123,6 +133,17 @@ impl Object {
             Shape::Chain { centre, .. } => centre,
             _ => (left + width / 2.0, top + height / 2.0),
         })
+    }
+
+    /// The least and greatest `x`, and those of `y`, in tiles.
+    pub fn extent(&self, projection: Projection, offset: Point) -> [(f64, f64); 2] {
+        let outline = match &self.shape {
+            Shape::Chain { points, .. } => {
+                Outline::Polygon(points.iter().copied().map(self.placing(projection, offset)).collect())
+            }
+            _ => self.outline(projection, offset).unwrap_or(Outline::Polygon(Vec::new())),
+        };
+        [outline.left_and_right(), outline.top_and_bottom()]
     }
 
     /// In tiles. Points, lines and text have no inside.
@@ -141,17 +162,26 @@ impl Object {
         })
     }
 
+    /// A tile object that gives none has its tile's.
+    pub fn size(&self) -> Point {
+        let own = self.picture.as_ref().filter(|_| self.size == (0.0, 0.0));
+        own.map_or(self.size, |(tileset, id)| tileset.size_of(*id))
+    }
+
     /// The top left corner, from `position`, and the size.
     fn frame(&self, projection: Projection) -> (Point, Point) {
-        let Some((tileset, id)) = &self.tile else { return ((0.0, 0.0), self.size) };
-        let (width, height) = if self.size == (0.0, 0.0) { tileset.size_of(*id) } else { self.size };
-        let anchor = tileset.anchor.unwrap_or(if projection.is_isometric { (0.5, 1.0) } else { (0.0, 1.0) });
-        ((-anchor.0 * width, -anchor.1 * height), (width, height))
+        let Some((tileset, id)) = &self.picture else { return ((0.0, 0.0), self.size) };
+        let usual = if projection.is_isometric { (0.5, 1.0) } else { (0.0, 1.0) };
+        let anchor = tileset.alignment.as_ref().map_or(usual, |(_, anchor)| *anchor);
+        let size @ (width, height) = self.size();
+        let scale = tileset.scale_to(*id, size);
+        let (x, y) = (f64::from(tileset.offset.0) * scale.0, f64::from(tileset.offset.1) * scale.1);
+        ((x - anchor.0 * width, y - anchor.1 * height), size)
     }
 
     /// Takes a point of this object to tiles. Pictures and text stand upright on the screen; shapes lie on the ground.
     fn placing(&self, projection: Projection, offset: Point) -> impl Fn(Point) -> Point {
-        let is_upright = self.tile.is_some() || matches!(self.shape, Shape::Text);
+        let is_upright = self.picture.is_some() || matches!(self.shape, Shape::Text);
         let (sin, cos) = self.rotation.to_radians().sin_cos();
         let (left, top) = projection.to_screen(self.position);
         move |point| {
@@ -180,7 +210,7 @@ fn shape(node: &Node) -> Result<Option<Shape>, Problem> {
     Ok(None)
 }
 
-fn points(chain: &Node) -> Result<Rc<[Point]>, Problem> {
+fn points(chain: &Node) -> Result<Arc<[Point]>, Problem> {
     if let Some(text) = chain.text("points") {
         let point = |pair: &str| pair.split_once(',').and_then(|(x, y)| parse_float(x).zip(parse_float(y)));
         let wrong = |pair: &str| chain.problem(format!("{} is not a point, such as `16,32`", quoted(pair)));

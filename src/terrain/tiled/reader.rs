@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     io,
-    rc::Rc,
+    sync::Arc,
 };
 
 use super::{
@@ -15,13 +15,17 @@ use super::{
 };
 use crate::model::{Folder, Problem};
 
+/// Each image's path, with the file and line that first name it. `None` stands for those embedded in a file.
+pub type Images = BTreeMap<Option<String>, (String, u32)>;
+
 pub struct Reader<'a> {
     folder: &'a Folder,
     pub files: BTreeSet<String>,
+    pub images: Images,
     pub problems: Vec<Problem>,
     /// `None` for one whose problem has been reported.
-    pub templates: BTreeMap<String, Option<Rc<Object>>>,
-    pub template_tilesets: BTreeMap<String, Rc<Tileset>>,
+    pub templates: BTreeMap<String, Option<Arc<Object>>>,
+    pub template_tilesets: BTreeMap<String, Arc<Tileset>>,
     bytes_left: usize,
     spent: [usize; 5],
     is_past_limit: bool,
@@ -41,6 +45,7 @@ impl<'a> Reader<'a> {
         Self {
             folder,
             files: BTreeSet::new(),
+            images: Images::new(),
             problems: Vec::new(),
             templates: BTreeMap::new(),
             template_tilesets: BTreeMap::new(),

@@ -21,6 +21,11 @@ impl Projection {
         if self.is_isometric { ((x - y) * width / height / 2.0, (x + y) / 2.0) } else { (x, y) }
     }
 
+    pub fn tiles_to_screen(self, (x, y): Point) -> Point {
+        let (width, height) = self.tile_size;
+        if self.is_isometric { ((x - y) * width / 2.0, (x + y) * height / 2.0) } else { (x * width, y * height) }
+    }
+
     pub fn to_tiles(self, (x, y): Point) -> Point {
         let (x, y) = (x / self.tile_size.0, y / self.tile_size.1);
         let (x, y) = if self.is_isometric { (y + x, y - x) } else { (x, y) };
@@ -53,6 +58,13 @@ impl Outline {
                 let reach = (a.1 - centre.1).hypot(b.1 - centre.1);
                 (centre.1 - reach, centre.1 + reach)
             }
+        }
+    }
+
+    pub fn left_and_right(&self) -> (f64, f64) {
+        match *self {
+            Self::Polygon(ref points) => span(points.iter().map(|point| point.0)),
+            Self::Ellipse(points) => Self::Ellipse(points.map(|(x, y)| (y, x))).top_and_bottom(),
         }
     }
 

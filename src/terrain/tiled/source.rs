@@ -110,8 +110,13 @@ pub fn line_breaks(text: &[u8]) -> u32 {
 }
 
 /// Starts at the root, a drive or a URL scheme.
-pub fn is_absolute(path: &str) -> bool {
+fn is_absolute(path: &str) -> bool {
     path.split(['/', '\\']).next().is_some_and(|first| first.is_empty() || first.ends_with(':'))
+}
+
+/// Whether a [`normalised`] path leads out of the folder that it starts in.
+pub fn is_outside(path: &str) -> bool {
+    is_absolute(path) || path.split('/').next() == Some("..")
 }
 
 /// With `/` between folders, and `..` only at the start.

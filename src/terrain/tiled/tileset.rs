@@ -1,18 +1,20 @@
-use std::{collections::BTreeMap, rc::Rc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     cells::ID_BITS,
     node::{Node, quoted},
     objects::Object,
-    properties::Properties,
+    properties::{Properties, same_name},
     reader::Reader,
     shape::Point,
 };
-use crate::model::Problem;
+use crate::model::{Problem, suggest};
 
 #[derive(Debug, Default)]
 pub struct Tileset {
     pub name: String,
+    /// Its own file, unless it is written out in the map.
+    pub file: Option<String>,
     pub tile_size: (u32, u32),
     pub margin: u32,
     pub spacing: u32,
@@ -20,12 +22,14 @@ pub struct Tileset {
     pub tile_count: Option<u32>,
     pub offset: (i32, i32),
     pub image: Option<Image>,
-    /// Where a tile object's position lies on its picture, from (0, 0) at the top left to (1, 1).
-    pub anchor: Option<Point>,
+    /// Where a tile object's position lies on its picture: by Tiled's word, and from (0, 0) at the top left to (1, 1).
+    pub alignment: Option<(String, Point)>,
     /// The size of the diamond that collision shapes are drawn on, if they are drawn on one.
     pub isometric_grid: Option<Point>,
     /// Tiles are scaled to the map's grid.
     pub fits_grid: bool,
+    /// A scaled tile keeps its proportions.
+    pub keeps_aspect: bool,
     /// Only the tiles that have something to say.
     pub tiles: BTreeMap<u32, TileInfo>,
 }
@@ -53,13 +57,55 @@ pub struct Image {
 
 /// Each tileset under its first global id.
 #[derive(Debug, Default)]
-pub struct Tilesets(pub BTreeMap<u32, Rc<Tileset>>);
+pub struct Tilesets(pub BTreeMap<u32, Arc<Tileset>>);
 
 impl Tilesets {
     /// The tileset that a cell belongs to, and the tile's id within it.
-    pub fn find(&self, cell: u32) -> Option<(&Rc<Tileset>, u32)> {
+    pub fn find(&self, cell: u32) -> Option<(&Arc<Tileset>, u32)> {
         let id = cell & ID_BITS;
         self.0.range(..=id).next_back().map(|(first, tileset)| (tileset, id - first))
+    }
+
+    pub fn class_of(&self, cell: u32) -> Option<&str> {
+        let (tileset, id) = self.find(cell)?;
+        tileset.tiles.get(&id)?.class.as_deref()
+    }
+
+    /// The first tile of that class, in any letter case.
+    pub fn of_class(&self, class: &str) -> Result<u32, String> {
+        let classes = || {
+            let tiles =
+                self.0.iter().flat_map(|(first, set)| set.tiles.iter().map(move |(id, tile)| (first, id, tile)));
+            tiles.filter_map(|(first, id, tile)| Some((first.checked_add(*id)?, tile.class.as_deref()?)))
+        };
+        let found =
+            classes().find(|(_, own)| *own == class).or_else(|| classes().find(|(_, own)| same_name(own, class)));
+        found.map(|(gid, _)| gid).ok_or_else(|| {
+            let hint = suggest(class, classes().map(|(_, class)| class));
+            format!("no tile in this map's tilesets has the class {}{hint}", quoted(class))
+        })
+    }
+
+    /// Whether a cell is empty, or a tile that one of the tilesets has.
+    pub fn has(&self, cell: u32) -> bool {
+        let known = |(tileset, id): (&Arc<Tileset>, u32)| {
+            tileset.tiles.contains_key(&id) || tileset.tile_count.is_none_or(|count| id < count)
+        };
+        cell == 0 || self.find(cell).is_some_and(known)
+    }
+
+    /// The name of a cell's tileset, and the cell as it would be if that tileset's first id were 0.
+    pub fn split(&self, cell: u32) -> (&str, u32) {
+        self.find(cell).map_or(("", 0), |(tileset, id)| (&tileset.name, id | cell & !ID_BITS))
+    }
+
+    /// What a cell has become since it was [split](Self::split), as tilesets may have been added or put in another order.
+    pub fn rejoin(&self, old: u32, name: &str, own: u32) -> u32 {
+        if old == 0 || self.split(old) == (name, own) {
+            return old;
+        }
+        let found = self.0.iter().find(|(_, tileset)| tileset.name == name);
+        found.map_or(old, |(first, _)| own.wrapping_add(*first))
     }
 }
 
@@ -73,6 +119,14 @@ impl Tileset {
         let (width, height) = own.unwrap_or(self.tile_size);
         (width.into(), height.into())
     }
+
+    /// How much a tile is enlarged when it is drawn in a box of this size.
+    pub fn scale_to(&self, tile: u32, (width, height): Point) -> Point {
+        let own = self.size_of(tile);
+        let ratio = |wanted: f64, own: f64| if own > 0.0 && wanted > 0.0 { wanted / own } else { 1.0 };
+        let (x, y) = (ratio(width, own.0), ratio(height, own.1));
+        if self.keeps_aspect { (x.min(y), x.min(y)) } else { (x, y) }
+    }
 }
 
 impl Reader<'_> {
@@ -83,7 +137,8 @@ impl Reader<'_> {
             Some(path) if path.starts_with(":/") || path.starts_with("qrc:") => Ok(Tileset::default()),
             Some(path) => {
                 let source = self.follow(entry, "tileset", &entry.source.resolve(&path))?;
-                source.parse("tileset", |root| self.tileset_body(root))
+                let tileset = source.parse("tileset", |root| self.tileset_body(root))?;
+                Ok(Tileset { file: Some(source.file), ..tileset })
             }
             None => self.tileset_body(entry),
         }
@@ -100,7 +155,8 @@ impl Reader<'_> {
             columns: known("columns")?,
             tile_count: known("tilecount")?,
             image: self.image(node)?,
-            anchor: node.word("objectalignment").and_then(|alignment| anchor(&alignment)),
+            alignment: node.word("objectalignment").and_then(|word| anchor(&word).map(|anchor| (word, anchor))),
+            keeps_aspect: node.text("fillmode").is_some_and(|mode| mode == "preserve-aspect-fit"),
             fits_grid: node.text("tilerendersize").is_some_and(|size| size == "grid"),
             ..Tileset::default()
         };
@@ -161,8 +217,13 @@ impl Reader<'_> {
             true => (&image, ["source", "width", "height", "trans"]),
             false => (owner, ["image", "imagewidth", "imageheight", "transparentcolor"]),
         };
-        let path = node.word(path).filter(|path| !path.starts_with("data:")).map(|path| node.source.resolve(&path));
+        let place = node.problem_at(path, "");
+        let is_embedded = node.word(path).map_or(node.child("data")?.is_some(), |path| path.starts_with("data:"));
+        let path = node.word(path).filter(|_| !is_embedded).map(|path| node.source.resolve(&path));
         self.files.extend(path.clone());
+        if path.is_some() || is_embedded {
+            self.images.entry(path.clone()).or_insert((place.file, place.line));
+        }
         let known = |name| Ok::<_, Problem>(node.int::<i32>(name)?.filter(|size| *size > 0).map(i32::unsigned_abs));
         let transparent = node.word(transparent).map(|colour| format!("#{}", colour.trim_start_matches('#')));
         Ok(Some(Image { path, width: known(width)?, height: known(height)?, transparent }))

@@ -62,7 +62,8 @@ export class Scene {
     const frame = { context, map, viewport, now };
     this.#arrange(frame);
     map.drawGround(context, camera, now);
-    // The layers above go under the entities here: a designer must see what stands beneath a roof.
+    // Props and the layers above go under the entities here: a designer must see what stands beneath a roof.
+    for (const prop of map.propsInView(camera)) prop.draw(context, now);
     map.drawAbove(context, camera, now);
     drawOverlays(frame, pane.overlays, desk.zone.chunk);
     if (pane.overlays.has("walls")) markSolids(frame, this.#inView);

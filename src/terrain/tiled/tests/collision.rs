@@ -72,17 +72,60 @@ fn isometric_shapes_are_measured_in_tile_heights() {
     assert_eq!(walls(&load(&map.replace("tilewidth='16'", "tilewidth='32'"))), ".##./..../....");
 }
 
+/// A map whose only tile is at (1, 1), from a tileset with these attributes and children, and this shape.
+fn lone_tile(cell: u32, attributes: &str, children: &str, shape: &str) -> String {
+    let tile = format!("<tile id='0'><objectgroup>{shape}</objectgroup></tile>");
+    let cells = data("csv", &[0, 0, 0, 0, 0, cell, 0, 0, 0, 0, 0, 0]);
+    tmx(&format!("<tileset firstgid='1' {attributes}>{children}{tile}</tileset><layer>{cells}</layer>"))
+}
+
 #[test]
 fn a_tiles_shapes_flip_with_it() {
-    // The picture covers four cells, and its own is the bottom left one. The shape is in its top left quarter.
-    let tileset = "<tileset firstgid='1' tilewidth='32' tileheight='32'>
-        <tile id='0'><objectgroup><object width='16' height='16'/></objectgroup></tile></tileset>";
+    // The picture covers four cells, and its own is the bottom left one. The shape is its top right quarter.
     let (across, down, diagonal) = (FLIPPED_ACROSS, FLIPPED_DOWN, FLIPPED_DIAGONALLY);
-    let flips = [0, across, down, across | down];
-    let cells = [flips.map(|flip| 1 | flip), flips.map(|flip| 1 | flip | diagonal), [0; 4]].concat();
-    let map = tmx(&format!("{tileset}<layer>{}</layer>", data("csv", &cells)));
-    assert_eq!(walls(&load(&map)), "..#./..#./....");
-    assert_eq!(walls(&load(&map.replace("<object w", "<object x='16' w"))), "...#/#.../....");
+    for (flips, expected) in [
+        (0, "..#./..../...."),
+        (across, ".#../..../...."),
+        (down, "..../..#./...."),
+        (across | down, "..../.#../...."),
+        (diagonal, "..../.#../...."),
+        (diagonal | across, "..../..#./...."),
+        (diagonal | down, ".#../..../...."),
+    ] {
+        let map = lone_tile(1 | flips, "tilewidth='32' tileheight='32'", "", "<object x='16' width='16' height='16'/>");
+        assert_eq!(walls(&load(&map)), expected, "{flips:x}");
+    }
+}
+
+#[test]
+fn a_large_tile_blocks_all_that_its_shapes_cover() {
+    let (large, whole) = ("tilewidth='48' tileheight='48'", "<object width='48' height='48'/>");
+    for (attributes, children, shape, expected) in [
+        (large, "", whole, ".###/.###/...."),
+        (large, "<tileoffset x='-16' y='16'/>", whole, "###./###./###."),
+        (large, "", "<object x='-16' y='32' width='32' height='32'/>", "..../##../##.."),
+        ("tilewidth='48' tileheight='48' tilerendersize='grid'", "", whole, "..../.#../...."),
+        ("tilewidth='48' tileheight='48' tilerendersize='grid'", "<tileoffset x='48'/>", whole, "..../..#./...."),
+    ] {
+        assert_eq!(walls(&load(&lone_tile(1, attributes, children, shape))), expected, "{attributes} {children}");
+    }
+    let vast = lone_tile(1, large, "", "<object x='-9e8' y='-9e8' width='9e9' height='9e9'/>");
+    assert!(try_load(&[("map", &vast)], None).unwrap_err()[0].message.contains("too large"));
+}
+
+#[test]
+fn a_groups_name_counts_for_the_layers_in_it() {
+    let group =
+        |name: &str, inside: String| format!("<group name='{name}'><group name='inner'>{inside}</group></group>");
+    let map = load(&tmx(&[
+        group("Collision", layer("rocks", "1.../..../....", "")),
+        group("Collisions", "<objectgroup name='fence'><object x='16' width='16' height='16'/></objectgroup>".into()),
+        group("No collision", layer("grass", "1111/..../....", "")),
+        group("Slopes", layer("stairs", "..../1.../....", "")),
+    ]
+    .concat()));
+    assert_eq!(walls(&map), "##../..../....");
+    assert!(map.terrain.cell(Tile::new(0, 1)).slope);
 }
 
 #[test]

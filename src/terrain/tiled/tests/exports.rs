@@ -15,7 +15,7 @@ fn tiled(folder: &Path, arguments: &[&str]) {
 fn facts(folder: &Path, name: &str) -> (Terrain, Vec<MapObject>, Vec<Value>) {
     let map = import(&Folder::Disk(folder.into()), name, None).unwrap();
     let mut layers = drawing(&map)["layers"].as_array().unwrap().clone();
-    layers.retain(|layer| layer["name"] != "encoding");
+    layers.retain(|layer| layer["name"] != "encoding" && layer["type"] == "tilelayer");
     let objects = map.objects.into_iter().map(|object| MapObject { file: String::new(), line: 0, ..object });
     (map.terrain, objects.collect(), layers)
 }

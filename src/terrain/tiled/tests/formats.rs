@@ -113,7 +113,7 @@ fn a_lone_maps_tileset_may_lie_outside_its_folder() {
 }
 
 #[test]
-fn the_drawing_is_a_map_of_its_own_with_no_objects() {
+fn the_drawing_is_a_map_of_its_own_with_no_objects_values() {
     let map = try_load(&SAMPLER, None).unwrap();
     let drawn = drawing(&map);
     let top = &drawn["layers"][0];
@@ -127,6 +127,8 @@ fn the_drawing_is_a_map_of_its_own_with_no_objects() {
         "imageheight": 32, "transparentcolor": "#ff00ff", "tiles": [{ "id": 0, "animation": frames }],
     });
     assert_eq!(drawn["tilesets"], json!([tileset]));
-    assert!(!map.drawing().contains("coins"));
-    assert_eq!(drawing(&load(&map.drawing()))["layers"], drawn["layers"]);
+    assert!(!map.drawing(|_| true).contains("coins"));
+    let mut layers = drawn["layers"].clone();
+    layers[0].as_object_mut().unwrap().remove("groups");
+    assert_eq!(drawing(&load(&map.drawing(|_| true)))["layers"], layers);
 }

@@ -4,6 +4,7 @@ mod formats;
 mod mutation;
 mod objects;
 mod problems;
+mod scenery;
 
 use std::io::Write;
 
@@ -73,7 +74,7 @@ fn walls(map: &TiledMap) -> String {
 }
 
 fn drawing(map: &TiledMap) -> Value {
-    serde_json::from_str(&map.drawing()).unwrap()
+    serde_json::from_str(&map.drawing(|_| true)).unwrap()
 }
 
 fn properties(object: &MapObject) -> Value {

@@ -1,0 +1,32 @@
+//! Tiles that scripts have painted over a map: as they are saved, and as clients are told of them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Name, place::Tile};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct PaintedTile {
+    pub layer: Name,
+    /// In Tiled's own coordinates, which stay as they are when an infinite map grows.
+    pub place: Tile,
+    /// As it was when it was painted, with its flips. 0 is no tile.
+    pub gid: u32,
+    /// Its tileset's name and its id there, which find it again when the map's tilesets change.
+    pub tileset: Name,
+    pub tile: u32,
+}
+
+#[allow(dead_code)]
+/// One cell of a tile layer, and the ground of its tile, as they are now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TileUpdate {
+    pub layer: Name,
+    pub x: i32,
+    pub y: i32,
+    /// With Tiled's flips in its top bits. 0 is no tile.
+    pub gid: u32,
+    pub blocked: bool,
+    pub level: i32,
+    pub slope: bool,
+}
