@@ -15,12 +15,14 @@ def _dm_weigh_all(value, indent=0, gap=0):
     views = type({}.keys()), type({}.values()), type({}.items())
     # A copy goes no deeper.
     for at in range(100):
-        # A string's length has to be counted, so this stops as soon as it can.
-        for new in batched(pick((str, bytes)), 100):
-            size += sum(map(len, new))
+        # Measuring a long string or number takes a while, so this stops as soon as it can.
+        for new in chain(batched(pick((str, bytes)), 100), batched(pick(int), 100)):
+            if isinstance(new[0], int):
+                size += len(hex(max(max(new), -min(new)))) // 32 * 16 * len(new)
+            else:
+                size += sum(map(len, new))
             if size > 16 << 20:
                 _dm_too_large()
-        size += len(hex(max(map(abs, pick(int)), default=0))) // 32 * 16 * len(items)
         new = pick((list, tuple, dict, set, frozenset, deque, views)) + [item.values() for item in pick(dict)]
         if _dm_classes[0]:
             # Objects often refer back to each other, so each is followed from one level only.

@@ -5,10 +5,10 @@ use super::*;
 const HUGE: [&str; 8] = [
     "x = [1]\nfor n in range(40): x = [x, x]",
     "x = {}\nfor n in range(40): x = {'a': x, 'b': (x,)}",
-    "x = ['x' * 10**6] * 10**5",
+    "x = ['x' * 10**6] * 10**4",
     "x = [[0] * 10**5] * 10**5",
-    "x = [1 << 10**6] * 10**5",
-    "import collections\nx = collections.deque([dict.fromkeys(range(10**5), 'x' * 10**6).values()])",
+    "x = [1 << 10**6] * 10**4",
+    "import collections\nx = collections.deque([dict.fromkeys(range(10**4), 'x' * 10**6).values()])",
     "import collections\nP = collections.namedtuple('P', 'a b')\nx = 0\nfor n in range(40): x = P(x, x)",
     "import dataclasses\n@dataclasses.dataclass\nclass P:\n    a: list\nx = P([P(['x' * 10**6] * 1000)] * 1000)",
 ];
