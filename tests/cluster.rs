@@ -165,7 +165,7 @@ fn a_lost_message_is_noticed_and_mended() {
     }
 
     // The bell for a traveller, and then the word that it has come.
-    for (lost, zone) in [("\"Collect\"", "north"), ("\"Seated\"", "field")] {
+    for (lost, zone) in [("\"Collect\"", "north"), ("\"Attached\"", "field")] {
         until("a request to get through", || ann.act("stop", json!({})) == "accepted");
         sieve.lose(lost);
         ann.act("go", json!({"zone": zone}));

@@ -16,6 +16,8 @@ mod router;
 mod routing;
 mod sessions;
 mod sign_in;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod travel;
 

@@ -47,7 +47,22 @@ impl Journal {
 
     /// All that is waiting, unless an offer is half done.
     pub fn take(&mut self) -> Option<(Vec<Change>, Vec<Sequel>)> {
+        #[cfg(test)]
+        if let Some(hold) = self.changes.iter().position(|it| WRITES_IN_PARTS.get() && matches!(it, Change::Hold(..))) {
+            return Some((self.changes.drain(..=hold).collect(), Vec::new()));
+        }
         let ready = !self.is_held() && (!self.changes.is_empty() || !self.sequels.is_empty());
         ready.then(|| (std::mem::take(&mut self.changes), std::mem::take(&mut self.sequels)))
+    }
+}
+
+#[cfg(test)]
+thread_local!(static WRITES_IN_PARTS: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+
+#[cfg(test)]
+impl Journal {
+    /// Breaks the journals of this thread, to show that the cluster's simulation notices.
+    pub fn write_in_parts(broken: bool) {
+        WRITES_IN_PARTS.set(broken);
     }
 }

@@ -6,10 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::{
     error::Result,
-    format::{ITEM, MAP_OBJECT, json},
+    format::{ARRIVAL, ITEM, MAP_OBJECT, json},
     layout::Layout,
     rows::Rows,
-    shared::ARRIVAL,
     sql::{Cell, Db},
 };
 use crate::model::{Change, Holding, Id, Ids, Name, Placed, Record, Snapshot};

@@ -41,6 +41,10 @@ pub static TOKEN: LazyLock<Shape> =
 
 pub static MIGRATION: LazyLock<Shape> = LazyLock::new(|| Shape::new("migration", 1, [("name", Text)]));
 
+/// Entities on their way between the nodes of a cluster. It exists only while there is one.
+pub static ARRIVAL: LazyLock<Shape> =
+    LazyLock::new(|| Shape::new("dormouse_arrival", 1, [("id", Text), ("zone", Text), ("traveller", Text)]));
+
 /// The columns that every entity's table begins with.
 pub const ENTITY_COLUMNS: [(&str, Storage); 5] =
     [("id", Text), ("zone", Text), ("x", Int), ("y", Int), ("_inner", Json)];

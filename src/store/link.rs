@@ -91,11 +91,10 @@ impl Link {
         }
     }
 
-    /// Connects as a node of a cluster, which takes its own locks.
-    pub fn connect_as_member(&mut self) -> Result<()> {
-        let Address::Postgres(server) = &self.address else { return Err(Error::failed("it is not PostgreSQL")) };
+    /// Changes to a connection of a cluster's node, which takes its own locks.
+    pub fn adopt(&mut self, connect: impl FnOnce() -> Result<Box<dyn Driver>>) -> Result<()> {
         (self.mends_itself, self.db) = (false, None);
-        self.db = Some(Db::new(Box::new(server.unlocked_writer()?), self.pulse.clone()));
+        self.db = Some(Db::new(connect()?, self.pulse.clone()));
         Ok(())
     }
 

@@ -5,6 +5,7 @@
 
 mod accounts;
 mod batch;
+mod coordinator;
 mod error;
 mod evolve;
 mod format;
@@ -33,6 +34,8 @@ pub use offline::{backup, plan};
 use parking_lot::RwLock;
 pub use queue::Stats;
 pub use scratch::Scratch;
+#[cfg(test)]
+pub use shared::tests::{Broken, CommitFault, FakePostgres};
 pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
 use tokio::sync::oneshot;
 

@@ -1,14 +1,9 @@
 //! What waits for the writer, and when it is due.
 
-use std::{
-    collections::VecDeque,
-    mem,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, mem, sync::Arc, time::Duration};
 
 use parking_lot::{Condvar, Mutex};
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::Instant};
 
 use super::{
     accounts::{Admission, SignIn},
@@ -66,6 +61,9 @@ struct State {
 pub struct Queue {
     state: Mutex<State>,
     bell: Condvar,
+    /// The bell, for a simulated writer.
+    #[cfg(test)]
+    pub rung: tokio::sync::Notify,
     save_every: Duration,
     pub pulse: Pulse,
 }
@@ -73,14 +71,34 @@ pub struct Queue {
 impl Queue {
     pub fn new(save_every: Millis, pulse: Pulse) -> Self {
         let save_every = Duration::from_millis(save_every.min(MAX_DURATION));
-        Self { state: Mutex::default(), bell: Condvar::new(), save_every, pulse }
+        Self {
+            state: Mutex::default(),
+            bell: Condvar::new(),
+            #[cfg(test)]
+            rung: Default::default(),
+            save_every,
+            pulse,
+        }
+    }
+
+    fn ring(&self) {
+        self.bell.notify_one();
+        #[cfg(test)]
+        self.rung.notify_one();
+    }
+
+    /// From when on [`Queue::wait`] would not block.
+    #[cfg(test)]
+    pub fn next_work(&self) -> Option<Instant> {
+        let state = self.state.lock();
+        if state.closed || !state.jobs.is_empty() { Some(Instant::now()) } else { state.due }
     }
 
     fn commit_within(&self, state: &mut State, wait: Duration) {
         let due = Instant::now() + wait;
         if state.due.is_none_or(|before| due < before) {
             state.due = Some(due);
-            self.bell.notify_one();
+            self.ring();
         }
     }
 
@@ -129,7 +147,7 @@ impl Queue {
         let mut state = self.state.lock();
         if !state.closed {
             state.jobs.push_back(job);
-            self.bell.notify_one();
+            self.ring();
         }
     }
 
@@ -139,7 +157,7 @@ impl Queue {
         let was_open = !mem::replace(&mut state.closed, true);
         if was_open {
             state.jobs.push_back(last);
-            self.bell.notify_one();
+            self.ring();
         }
         was_open
     }
@@ -154,7 +172,7 @@ impl Queue {
                 work => return Some(work),
             }
             match state.due {
-                Some(due) => drop(self.bell.wait_until(&mut state, due)),
+                Some(due) => drop(self.bell.wait_until(&mut state, due.into_std())),
                 None => self.bell.wait(&mut state),
             }
         }

@@ -12,13 +12,13 @@ use parking_lot::RwLock;
 use super::{
     accounts::{Admission, SignIn},
     batch::{Batch, Unwritten},
+    coordinator::{DISBAND, Membership},
     error::{Error, Result},
     evolve::{Evolution, Evolved},
     format::{self, Claim, Schema},
     layout::Layout,
     link::{Access, Address, Link},
     queue::{Queue, Waiters},
-    shared::{DISBAND, Membership},
 };
 use crate::{
     content::Content,
@@ -80,15 +80,18 @@ impl Writer {
     }
 
     pub fn run(mut self) {
-        while let Some((due, job)) = self.queue.wait() {
-            if due {
-                // A failure is logged, and tried again when the queue says so.
-                let _ = self.commit();
-            }
-            if let Some(job) = job {
-                job(&mut self);
-            }
+        while self.step() {}
+    }
+
+    /// Waits for work, and does it. False when all is over.
+    pub fn step(&mut self) -> bool {
+        let Some((due, job)) = self.queue.wait() else { return false };
+        if due {
+            // A failure is logged, and tried again when the queue says so.
+            let _ = self.commit();
         }
+        job.into_iter().for_each(|job| job(self));
+        true
     }
 
     /// Makes all that waits durable, in one transaction. Returns whether there was anything.
@@ -104,7 +107,7 @@ impl Writer {
         let idle = batch.is_empty() && sign_ins.is_empty() && self.to_undo.is_empty();
         let needed = probe || !idle || self.queue.failing();
 
-        let began = Instant::now();
+        let began = tokio::time::Instant::now();
         let mut outcome = if needed { self.write(&batch, &sign_ins) } else { Ok((0, Vec::new())) };
         let unsure = matches!(outcome, Err(Error::Unsure(_)));
         if unsure {
@@ -195,7 +198,7 @@ impl Writer {
     /// and it did happen, the old claim keeps this server from writing to tables that it does not know.
     fn has_become(&mut self, hoped: Claim) -> bool {
         let claim = self.link.claim.take();
-        let found = patiently(|| self.link.transaction(Access::Write, Claim::read));
+        let found = patiently(PATIENCE, || self.link.transaction(Access::Write, Claim::read));
         if found.as_ref().is_ok_and(|found| *found != hoped && Some(*found) != claim) {
             self.link.disconnect();
         }
@@ -204,7 +207,9 @@ impl Writer {
     }
 
     pub fn close(&mut self) -> Result<()> {
-        let outcome = patiently(|| {
+        // A node's connection never mends.
+        let patience = if self.membership.is_some() { Duration::ZERO } else { PATIENCE };
+        let outcome = patiently(patience, || {
             let waiting = self.queue.stats().waiting > 0;
             self.commit().map(drop).or_else(|error| if waiting { Err(error) } else { Ok(()) })
         });
@@ -214,11 +219,11 @@ impl Writer {
     }
 }
 
-fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+fn patiently<T>(patience: Duration, mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     let began = Instant::now();
     loop {
         match attempt() {
-            Err(Error::Failed(_) | Error::Unsure(_)) if began.elapsed() < PATIENCE => thread::sleep(PAUSE),
+            Err(Error::Failed(_) | Error::Unsure(_)) if began.elapsed() < patience => thread::sleep(PAUSE),
             outcome => return outcome,
         }
     }

@@ -3,23 +3,13 @@
 //! The commit that gives an entity's row its new zone also leaves the whole entity here. Only that zone's owner takes
 //! it out, and it can be taken once, so no message between nodes can lose an entity, copy it or bring back its past.
 
-use std::sync::LazyLock;
-
 use rustc_hash::FxHashSet;
 
-use super::holds;
+use super::session::holds;
 use crate::{
     model::{Id, Name, Refusal},
-    store::{
-        Store,
-        format::json,
-        link::Access,
-        sql::{Shape, Storage::Text},
-    },
+    store::{Store, format::json, link::Access},
 };
-
-pub static ARRIVAL: LazyLock<Shape> =
-    LazyLock::new(|| Shape::new("dormouse_arrival", 1, [("id", Text), ("zone", Text), ("traveller", Text)]));
 
 impl Store {
     /// Takes out those who wait at these zones, which the caller must hold.
@@ -36,7 +26,7 @@ impl Store {
 
     /// Whether an entity waits at any zone, as far as is committed.
     pub async fn is_awaited(&self, id: Id) -> Result<bool, Refusal> {
-        let sql = "SELECT EXISTS (SELECT FROM dormouse_arrival WHERE id = $1)";
+        let sql = "SELECT EXISTS (SELECT 1 FROM dormouse_arrival WHERE id = $1)";
         self.look_up(move |link| link.transaction(Access::Read, |db| holds(db, sql, &[id.into()]))).await
     }
 

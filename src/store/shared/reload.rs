@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     entry::{self, LONG_TRANSACTION},
-    refusal,
     roster::holders,
-    try_lock, unlock,
+    session::{refusal, try_lock, unlock},
 };
 use crate::{
     content::Content,
@@ -34,12 +33,12 @@ struct Outcome {
 impl Store {
     /// Until [`Store::end_reload`], no node enters and no other leads a reload. False if one is doing either.
     pub async fn begin_reload(&self) -> Result<bool, Refusal> {
-        self.as_member(|db, me| try_lock(db, me.locks.door())).await
+        self.as_member(|db, me| try_lock(db, me.entry_lock())).await
     }
 
     pub async fn end_reload(&self) {
         // A failure ends the connection, and the lock with it.
-        let _ = self.as_member(|db, me| unlock(db, me.locks.door())).await;
+        let _ = self.as_member(|db, me| unlock(db, me.entry_lock())).await;
     }
 
     /// Fits the saved data to the content and makes it the cluster's, in one commit. Every node must be paused.
@@ -68,7 +67,7 @@ impl Store {
             let shared = writer.layout.clone();
             writer.as_member(|db, me| {
                 // The lock is read first: if it is free, whatever its holder committed is there to see.
-                let led = holders(db)?.contains_key(&me.locks.door());
+                let led = holders(db)?.contains_key(&me.entry_lock());
                 let read = |row: &[Cell]| serde_json::from_str(row[0].text()?).map_err(Error::failed);
                 match db.one("SELECT outcome FROM dormouse_cluster WHERE reload = $1", &[reload.into()], read)? {
                     Some(Outcome { migrated, renames }) => {

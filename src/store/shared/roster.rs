@@ -4,12 +4,13 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
-use super::{Membership, SESSION_TIMEOUT};
+use super::session::{SESSION_TIMEOUT, is_true};
 use crate::{
     content::Content,
     model::{Name, Refusal},
     store::{
         Store,
+        coordinator::Membership,
         error::Result,
         sql::{Cell, Db},
     },
@@ -51,14 +52,14 @@ pub(super) fn holders(db: &mut Db) -> Result<FxHashMap<i64, i64>> {
 fn enrolled(db: &mut Db) -> Result<Vec<(u32, Member)>> {
     db.all("SELECT boot, name, inbox, leaving, cut_off, extra_load FROM dormouse_node", &[], |row| {
         let (name, inbox) = (row[1].text()?.into(), row[2].text()?.into());
-        let (leaving, cut_off) = (row[3] == Cell::Bool(true), row[4] == Cell::Bool(true));
+        let (leaving, cut_off) = (is_true(&row[3]), is_true(&row[4]));
         Ok((row[0].int()?, Member { name, inbox, leaving, cut_off, extra_load: row[5].int()? }))
     })
 }
 
 pub(super) fn forget_the_dead(db: &mut Db, me: &Membership) -> Result<()> {
     let holders = holders(db)?;
-    let mut dead = enrolled(db)?.into_iter().filter(|(_, node)| !holders.contains_key(&me.locks.node(&node.inbox)));
+    let mut dead = enrolled(db)?.into_iter().filter(|(_, node)| !holders.contains_key(&me.node_lock(&node.inbox)));
     dead.try_for_each(|(boot, _)| db.execute("DELETE FROM dormouse_node WHERE boot = $1", &[Cell::Int(boot.into())]))
 }
 
@@ -81,12 +82,12 @@ impl Store {
         self.as_member(move |db, me| {
             let (holders, mut roster, mut nodes) = (holders(db)?, Roster::default(), FxHashMap::default());
             for (boot, member) in enrolled(db)? {
-                if let Some(session) = holders.get(&me.locks.node(&member.inbox)) {
+                if let Some(session) = holders.get(&me.node_lock(&member.inbox)) {
                     nodes.insert(*session, boot);
                     roster.members.insert(boot, member);
                 }
             }
-            let owner = |zone: &Name| Some((zone.clone(), *nodes.get(holders.get(&me.locks.zone(zone))?)?));
+            let owner = |zone: &Name| Some((zone.clone(), *nodes.get(holders.get(&me.zone_lock(zone))?)?));
             roster.zones = content.zones.keys().cloned().collect();
             roster.owners = roster.zones.iter().filter_map(owner).collect();
             roster.awaited =

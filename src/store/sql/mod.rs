@@ -4,9 +4,10 @@ pub mod postgres;
 pub mod sqlite;
 mod tls;
 
-use std::{borrow::Cow, sync::Arc, time::Duration, time::Instant};
+use std::{borrow::Cow, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use super::error::{Error, Result};
 use crate::model::Id;

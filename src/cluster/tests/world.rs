@@ -1,0 +1,117 @@
+//! The world that the simulation plays in.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::json;
+
+use crate::{
+    content::Content,
+    sim::fixture::{Files, map},
+};
+
+pub const ZONES: [&str; 3] = ["field", "north", "south"];
+pub const VIEW_RADIUS: u32 = 4;
+
+/// What each item is worth. Nothing that players can do changes the sum.
+pub const WORTH: [(&str, i64); 3] = [("coin", 1), ("log", 5), ("receipt", 2)];
+
+/// Each after the first has one more migration.
+pub const VERSIONS: usize = 4;
+
+const MANIFEST: &str = r#"
+name = "Simulated"
+player = "hero"
+start = { zone = "field", x = 5, y = 5 }
+view_radius = 4
+zones.field.map = "maps/field.tmj"
+zones.north.map = "maps/north.tmj"
+zones.south.map = "maps/south.tmj"
+items.coin = { stack = 1000 }
+items.log = { stack = 1000 }
+items.receipt = { stack = 1000 }
+"#;
+
+const HERO: &str = r#"
+[hero]
+behaviors.player = {}
+behaviors.move = { step_ms = 50 }
+behaviors.health = { max = 100, respawn_ms = 200 }
+behaviors.inventories = { slots = 20, start = { coin = 500, log = 20 } }
+behaviors.traveller = {}
+properties.era = { type = "int", default = 0, save = true }
+"#;
+
+const THINGS: &str = r#"
+[chest]
+behaviors.inventories = { slots = 20, shared = true, start = { coin = 100 } }
+properties.era = { type = "int", default = 0, save = true }
+
+[bank]
+behaviors.inventories = { per_player = true }
+
+[shop]
+behaviors.shop = {}
+
+[mule]
+behaviors.inventories = { slots = 5, start = { coin = 77 } }
+behaviors.mule = {}
+
+[beacon]
+global = true
+behaviors.beacon = {}
+properties.level = { type = "int", default = 0, save = true }
+"#;
+
+const SCRIPTS: [(&str, &str); 4] = [
+    (
+        "traveller",
+        r#"
+def perform_go(self, player, zone):
+    teleport(self, zone, 5, 5)
+
+def perform_voyage(self, player, zone):
+    teleport(self, zone, 5, 5)
+    sleep(300)
+    self.say("awake in " + self.zone)
+
+def perform_die(self, player):
+    hurt(self, 1000)
+
+def perform_pray(self, player, to):
+    send(to, "prayer")
+"#,
+    ),
+    (
+        "shop",
+        r#"
+def perform_buy(self, player):
+    if not exchange(player, take={"coin": 2}, give={"receipt": 1}):
+        return "missing_items"
+"#,
+    ),
+    ("mule", "def perform_drive(self, player, zone):\n    teleport(self, zone, 6, 6)\n"),
+    ("beacon", "def on_prayer(self, sender):\n    self.level += 1\n    tell(sender, 'heard')\n"),
+];
+
+fn files(version: usize) -> Files {
+    let mut files = Files::new(THINGS).with("world.toml", MANIFEST).with("templates/hero.toml", HERO);
+    for (zone, last) in ZONES.into_iter().zip(["mule", "beacon", "chest"]) {
+        let things = ["chest", "bank", "shop", last].into_iter().zip([(4, 4), (5, 4), (6, 4), (6, 6)]).zip(1..);
+        let objects = things.map(|((template, (x, y)), id)| json!({ "id": id, "type": template, "x": x, "y": y }));
+        files = files.with(&format!("maps/{zone}.tmj"), &map(24, &[], objects.collect()));
+    }
+    for (name, source) in SCRIPTS {
+        files = files.with(&format!("scripts/{name}.py"), source);
+    }
+    for number in 1..=version {
+        let step = ["hero", "chest"].map(|it| format!("def migrate_{it}(row):\n    row['era'] += 1\n")).join("\n");
+        files = files.with(&format!("migrations/000{number}_era.py"), &step);
+        files = files.with(&format!("templates/new{number}.toml"), &format!("[rock{number}]\nbehaviors.solid = {{}}"));
+    }
+    files
+}
+
+pub fn content(version: usize) -> Arc<Content> {
+    static LOADED: [OnceLock<Arc<Content>>; VERSIONS] = [const { OnceLock::new() }; VERSIONS];
+    LOADED[version].get_or_init(|| Arc::new(files(version).content())).clone()
+}

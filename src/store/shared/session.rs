@@ -1,0 +1,94 @@
+//! A node's one writing connection, and the locks that it holds.
+
+use std::time::Duration;
+
+use crate::{
+    model::{Name, Refusal},
+    store::{
+        Store,
+        coordinator::Membership,
+        error::{Error, Result},
+        link::Access,
+        sql::{Cell, Db},
+        writer::Writer,
+    },
+};
+
+/// PostgreSQL ends the session of a node that says nothing for this long, which frees its zones.
+pub const SESSION_TIMEOUT: Duration = Duration::from_secs(5);
+
+pub fn is_true(cell: &Cell) -> bool {
+    matches!(cell, Cell::Bool(true) | Cell::Int(1))
+}
+
+/// For a statement that gives one boolean.
+pub fn holds(db: &mut Db, sql: &str, parameters: &[Cell]) -> Result<bool> {
+    Ok(db.one(sql, parameters, |row| Ok(is_true(&row[0])))? == Some(true))
+}
+
+pub fn try_lock(db: &mut Db, key: i64) -> Result<bool> {
+    holds(db, "SELECT pg_try_advisory_lock($1)", &[Cell::Int(key)])
+}
+
+pub fn unlock(db: &mut Db, key: i64) -> Result<()> {
+    db.execute("SELECT pg_advisory_unlock($1)", &[Cell::Int(key)])
+}
+
+impl Store {
+    /// This node's boot number, and where the others reach it.
+    pub async fn identity(&self) -> Option<(u32, String)> {
+        self.on_writer(|writer| Some((writer.ids.next().boot(), writer.membership.as_ref()?.inbox.clone()))).await?
+    }
+
+    /// Gives up every lock, and every change that is not yet durable.
+    pub async fn resign(&self) {
+        self.on_writer(Writer::resign).await;
+    }
+
+    /// How long it is since the writing connection last began a statement.
+    pub fn silence(&self) -> Duration {
+        self.0.queue.pulse.silence()
+    }
+
+    /// False if another node has it.
+    pub async fn lock_zone(&self, zone: Name) -> Result<bool, Refusal> {
+        self.as_member(move |db, me| try_lock(db, me.zone_lock(&zone))).await
+    }
+
+    /// Commits all that waits first, so that the next owner loads it.
+    pub async fn unlock_zone(&self, zone: Name) -> Result<(), Refusal> {
+        self.after_commit(move |db, me| unlock(db, me.zone_lock(&zone))).await
+    }
+
+    /// Runs one transaction on the writing connection. Nobody can say which locks a failure left, so it ends them all.
+    pub(super) async fn as_member<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Db, &Membership) -> Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        refusal(self.on_writer(|writer| writer.as_member(work)).await)
+    }
+
+    pub(super) async fn after_commit<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Db, &Membership) -> Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        refusal(self.on_writer(|writer| writer.commit().and_then(|_| writer.as_member(work))).await)
+    }
+}
+
+pub fn refusal<T>(outcome: Option<Result<T>>) -> Result<T, Refusal> {
+    let outcome = outcome.unwrap_or_else(|| Err(Error::failed("it is closed")));
+    outcome.map_err(|error| Refusal::new("unavailable", format!("The database is not available now: {error}.")))
+}
+
+impl Writer {
+    pub(super) fn as_member<T>(&mut self, work: impl FnOnce(&mut Db, &Membership) -> Result<T>) -> Result<T> {
+        let me = self.membership.as_ref().ok_or_else(|| Error::failed("this server is not in a cluster"))?;
+        self.link.transaction(Access::Write, |db| work(db, me)).inspect_err(|_| self.link.disconnect())
+    }
+
+    pub(super) fn resign(&mut self) {
+        self.link.disconnect();
+        drop(self.queue.discard(true));
+    }
+}
