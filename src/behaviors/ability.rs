@@ -54,7 +54,7 @@ impl Ability {
             return None;
         }
         if cx.now() >= self.ready_at {
-            let tools = cx.goods(EQUIPPED).filter_map(|(item, _)| cx.definitions().items.get(item)?.tool.as_ref());
+            let tools = cx.ledger().items(EQUIPPED).filter_map(|item| cx.definitions().items.get(item)?.tool.as_ref());
             let damage = settings.damage + tools.filter_map(|tool| settings.weapons.get(tool)).max().unwrap_or(&0);
             self.ready_at = cx.now() + settings.cooldown_ms.max(1);
             if cx.is_character() {

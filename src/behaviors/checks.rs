@@ -38,11 +38,11 @@ pub fn reach<S>(asker: &Asker, cx: &Cx<S>) -> Result<(), Refusal> {
     refuse_unless(cx.is_in_reach(asker.tile()), "too_far")
 }
 
-/// Goods that a client named: known items, each with a count that means something.
+/// Goods that a client named: known items or unique ones' ids, each with a count that means something.
 pub fn asked_goods(goods: &Goods, world: &Definitions) -> Result<(), Refusal> {
     let is_sensible = goods.values().all(|count| (1..=MAX_COUNT).contains(count));
     require(is_sensible, || Refusal::bad_request(format!("a count must be from 1 to {MAX_COUNT}")))?;
-    world.check_goods(goods).map_err(Refusal::bad_request)
+    goods.iter().try_for_each(|(key, count)| world.check_key(key, *count)).map_err(Refusal::bad_request)
 }
 
 /// One of an item, or nothing.

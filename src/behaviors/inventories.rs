@@ -1,19 +1,21 @@
 //! A bag and equipment, and the ways that items pass between bags: gifts, trades, chests and banks.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
     checks,
-    events::{Died, Interrupted},
-    handover::Handover,
-    pickup::leave_on_ground,
+    events::Interrupted,
+    pickup::drop_step,
+    trade::{Terms, Trades},
 };
 use crate::{
-    entity::{
-        Answered, Asker, BadSetting, Behavior, Cx, GoodsChanged, Offer, Reply, Request, Shown, Start, Stop, Verdict,
-    },
-    model::{BAG, Definitions, EQUIPPED, Event, Goods, Id, Map, Name, Refusal, Ticket, Value},
+    entity::{Asker, BadSetting, Behavior, Cx, GoodsChanged, Request, Shown, Start, Stop, Verdict},
+    items::{Capacity, Op, Pick, Step},
+    model::{BAG, Definitions, EQUIPPED, Event, Goods, Id, Lot, Map, Name, Refusal, Value},
+    space::{Lost, MAX_WATCH_RANGE, Of, Sighted, Watch},
 };
 
 const MAX_SLOTS: u64 = 10_000;
@@ -36,10 +38,6 @@ impl Default for Settings {
 }
 
 impl Settings {
-    fn place_for(&self, asker: Id) -> String {
-        if self.per_player { asker.to_string() } else { BAG.to_owned() }
-    }
-
     fn lets_take(&self) -> bool {
         self.shared || self.per_player
     }
@@ -51,27 +49,10 @@ struct Stack {
     count: Option<u64>,
 }
 
-/// As the asker sees it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Terms {
-    give: Goods,
-    want: Goods,
-}
-
-/// A trade that this entity's client has yet to answer.
-struct Proposed {
-    ticket: Ticket,
-    asker: Id,
-    terms: Terms,
-    reply: Option<Reply>,
-}
-
 #[derive(Default)]
 pub struct Inventories {
     is_a_players: bool,
-    handovers: Vec<Handover>,
-    trades: Vec<Proposed>,
+    trades: Trades,
 }
 
 fn terms_of(request: &Request, world: &Definitions) -> Result<Terms, Refusal> {
@@ -87,55 +68,81 @@ fn terms_of(request: &Request, world: &Definitions) -> Result<Terms, Refusal> {
     Ok(terms)
 }
 
-fn entry(place: &str, cx: &Cx<Settings>) -> Value {
-    let stacks = cx.goods(place).flat_map(|(item, &count)| {
-        let stack = cx.definitions().items.get(item).map_or(count, |item| item.stack.max(1));
+fn entry(place: &str, to_holder: bool, cx: &Cx<Settings>) -> Value {
+    let (world, ledger) = (cx.definitions(), cx.ledger());
+    let stacks = ledger.lots(place).flat_map(|lot| {
+        let count = lot.count;
+        let stack = world.items.get(&lot.item).map_or(count, |item| item.stack.max(1));
         // Content that shrinks a stack must not make a list without end.
         let stack = if count / stack > MAX_SLOTS { count } else { stack };
-        (0..count.div_ceil(stack)).map(move |n| json!({ "item": item, "count": stack.min(count - n * stack) }))
+        (0..count.div_ceil(stack))
+            .map(move |n| world.show(&Lot { count: stack.min(count - n * stack), ..lot.clone() }, to_holder))
     });
-    let equipped = cx.goods(EQUIPPED).map(|(item, _)| item);
-    json!({ "bag": stacks.collect::<Vec<_>>(), "equipped": equipped.collect::<Vec<_>>() })
+    let mut entry = json!({ "bag": stacks.collect::<Value>(), "equipped": ledger.items(EQUIPPED).collect::<Vec<_>>() });
+    if world.edition >= 2 {
+        let in_slot =
+            |lot: Lot| Some((world.items.get(&lot.item)?.slot.as_ref()?.to_string(), world.show(&lot, to_holder)));
+        entry["worn"] = ledger.lots(EQUIPPED).filter_map(in_slot).collect::<Map>().into();
+    }
+    entry
 }
 
-fn show_accounts(open: bool, cx: &mut Cx<Settings>) {
-    for place in cx.places() {
-        if let Ok(player) = place.parse() {
-            cx.show_to(player, open.then(|| entry(&place, cx)));
+/// A bank shows each bag only while its player is near enough to see the bank, so that the offline cost it little.
+fn sight(cx: &Cx<Settings>) -> u32 {
+    (3 * cx.definitions().view_radius).min(MAX_WATCH_RANGE)
+}
+
+fn show_account(player: Id, cx: &mut Cx<Settings>) {
+    let is_near = cx.look(player).is_some_and(|player| player.tile().distance(cx.tile()) <= sight(cx));
+    let is_open = is_near && matches!(cx.ledger().capacity, Capacity::SlotsPerPlayer(_));
+    cx.show_to(player, is_open.then(|| entry(&player.to_string(), true, cx)));
+}
+
+fn set_capacity(capacity: Capacity, cx: &mut Cx<Settings>) {
+    let is_bank = |capacity| matches!(capacity, Capacity::SlotsPerPlayer(_));
+    let was_bank = is_bank(cx.ledger().capacity);
+    cx.set_capacity(capacity);
+    match (was_bank, is_bank(capacity)) {
+        (false, false) => return,
+        (true, false) => cx.unwatch(),
+        (_, true) => cx.watch(Watch::new(sight(cx), Of::Players)),
+    }
+    let depositors: Vec<Id> = cx.ledger().places().filter_map(|place| place.parse().ok()).collect();
+    for player in depositors {
+        if cx.look(player).is_some() {
+            show_account(player, cx);
         }
     }
 }
 
-fn stock(cx: &mut Cx<Settings>) {
+fn stock(cx: &mut Cx<Settings>) -> Result<(), Refusal> {
     let Settings { start, equip, .. } = cx.settings();
-    let mut bag = start.clone();
-    let equipped: Goods = equip.iter().map(|item| (item.clone(), 1)).collect();
-    equipped.keys().for_each(|item| drop(bag.entry(item.clone()).and_modify(|count| *count = count.saturating_sub(1))));
-    cx.swap_goods(BAG, &Goods::new(), &bag);
-    cx.swap_goods(EQUIPPED, &Goods::new(), &equipped);
+    let (mut goods, equip) = (start.clone(), BTreeSet::from_iter(equip));
+    equip
+        .iter()
+        .for_each(|item| _ = goods.entry((*item).clone()).and_modify(|count| *count = 1.max(*count)).or_insert(1));
+    let make = Op::Transfer { giver: None, taker: Some(cx.id()), goods: Pick::all(goods), forced: true };
+    cx.commit_lazily([make].into_iter().chain(equip.into_iter().cloned().map(Op::Equip)).map(Step::from)).map(drop)
 }
 
 fn act(request: &Request, cx: &mut Cx<Settings>) -> Result<(), Refusal> {
-    let (mut goods, none) = (terms_of(request, cx.definitions())?.give, Goods::new());
+    let Some((key, count)) = terms_of(request, cx.definitions())?.give.pop_first() else { return Ok(()) };
     if request.name() == "drop" {
-        cx.check_goods(BAG, &goods, &none)?;
-        cx.check_store()?;
-        leave_on_ground(&goods, cx)?;
-        cx.swap_goods(BAG, &goods, &none);
-        cx.make_durable();
-        return Ok(());
+        let lots = cx.ledger().select(BAG, &key, count)?;
+        let steps: Vec<_> = lots.iter().map(|lot| drop_step(&BAG.into(), lot, cx)).collect();
+        return cx.commit(steps).map(drop);
     }
-    goods.values_mut().for_each(|count| *count = 1);
-    let (from, to) = if request.name() == "equip" { (BAG, EQUIPPED) } else { (EQUIPPED, BAG) };
-    cx.check_goods(from, &goods, &none)?;
-    if to == BAG {
-        cx.check_goods(BAG, &none, &goods)?;
+    wear(if request.name() == "equip" { Op::Equip(key) } else { Op::Unequip(key) }, cx)
+}
+
+/// Equips or unequips. Whatever comes off ends the work that it may have been the tool for.
+pub fn wear<S>(step: Op, cx: &mut Cx<S>) -> Result<(), Refusal> {
+    let worn = |cx: &Cx<S>| cx.ledger().lots(EQUIPPED).count();
+    let before = worn(cx);
+    cx.commit_lazily([step.into()])?;
+    if worn(cx) <= before {
         cx.raise(Interrupted);
-    } else if goods.keys().any(|item| cx.is_equipped(item)) {
-        return Err(Refusal::new("unavailable", "One is equipped already."));
     }
-    cx.swap_goods(from, &goods, &none);
-    cx.swap_goods(to, &none, &goods);
     Ok(())
 }
 
@@ -145,23 +152,7 @@ impl Inventories {
         checks::refuse_unless(asker.id() != cx.id(), "not_allowed")?;
         checks::reach(asker, cx)?;
         asker.check_bag(&terms.give, &Goods::new(), cx.definitions())?;
-        let is_repeat = request.name() == "trade" && self.trades.iter().any(|trade| trade.asker == asker.id());
-        checks::require(!is_repeat, || Refusal::new("unavailable", "Your last offer has not been answered."))
-    }
-
-    /// Time has passed since the trade was proposed, so all is checked again.
-    fn conclude(&mut self, trade: Proposed, agreed: bool, cx: &mut Cx<Settings>) {
-        let mut offer = || {
-            checks::require(agreed, || Refusal::new("not_allowed", "The trade was declined."))?;
-            let asker = cx.look(trade.asker).ok_or_else(|| Refusal::word("no_such_target"))?;
-            checks::refuse_unless(asker.is_alive() && cx.is_alive(), "unavailable")?;
-            checks::refuse_unless(cx.is_in_reach(asker.tile()), "too_far")?;
-            cx.offer(trade.asker, Offer::transfer(BAG, trade.terms.want.clone(), trade.terms.give.clone()))
-        };
-        match offer() {
-            Ok(ticket) => self.handovers.push(Handover { ticket, reply: trade.reply }),
-            Err(refusal) => trade.reply.into_iter().for_each(|reply| cx.answer(reply, Err(refusal.clone()))),
-        }
+        if request.name() == "trade" { self.trades.check(asker.id(), cx.now()) } else { Ok(()) }
     }
 }
 
@@ -178,7 +169,12 @@ impl Behavior for Inventories {
     fn check(settings: &Settings, world: &Definitions) -> Result<(), BadSetting> {
         checks::within("slots", settings.slots, 0..=MAX_SLOTS)?;
         checks::goods("start", &settings.start, world)?;
-        settings.equip.iter().try_for_each(|item| checks::item("equip", Some(item), world))?;
+        for name in &settings.equip {
+            let item = world.item(name).map_err(|unknown| BadSetting::new("equip", unknown))?;
+            checks::require(world.can_equip(item), || {
+                BadSetting::new("equip", format!("`{name}` has no `slot` or `tool`"))
+            })?;
+        }
         let clash = || BadSetting::new("per_player", "a bag cannot be both `shared` and `per_player`");
         checks::require(!(settings.shared && settings.per_player), clash)
     }
@@ -189,33 +185,33 @@ impl Behavior for Inventories {
 
     fn start(&mut self, why: Start, cx: &mut Cx<Settings>) {
         self.is_a_players = cx.is_character();
-        if why == Start::Fresh && cx.places().is_empty() {
-            stock(cx);
-        }
         self.retune(cx);
+        let is_new = why == Start::Fresh && cx.ledger().places().next().is_none();
+        let has_stock = !cx.settings().start.is_empty() || !cx.settings().equip.is_empty();
+        if is_new
+            && has_stock
+            && let Err(refusal) = stock(cx)
+        {
+            cx.fault(refusal.message);
+        }
     }
 
     fn retune(&mut self, cx: &mut Cx<Settings>) {
-        cx.set_slots(Some(cx.settings().slots));
-        show_accounts(cx.settings().per_player, cx);
+        let Settings { slots, per_player, .. } = *cx.settings();
+        set_capacity(if per_player { Capacity::SlotsPerPlayer(slots) } else { Capacity::Slots(slots) }, cx);
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) {
-        if let Some(GoodsChanged { place }) = event.get() {
+        for place in event.get::<GoodsChanged>().into_iter().flat_map(|changed| &changed.places) {
             match place.parse() {
-                Ok(player) => cx.show_to(player, Some(entry(place, cx))),
+                Ok(player) => show_account(player, cx),
                 Err(_) => cx.changed(),
             }
-        } else if let Some(index) = self.handovers.iter().position(|handover| handover.is_settled_by(event)) {
-            self.handovers.swap_remove(index).finish(event, cx);
-        } else if let Some(Answered { ticket, value }) = event.get() {
-            if let Some(index) = self.trades.iter().position(|trade| trade.ticket == *ticket) {
-                let trade = self.trades.swap_remove(index);
-                self.conclude(trade, value.is_some(), cx);
-            }
-        } else if event.is::<Died>() {
-            std::mem::take(&mut self.trades).into_iter().for_each(|trade| self.conclude(trade, true, cx));
         }
+        if cx.settings().per_player && (event.is::<Sighted>() || event.is::<Lost>()) {
+            show_account(event.sender(), cx);
+        }
+        self.trades.hear(event, cx);
     }
 
     fn validate(&self, request: &Request, cx: &mut Cx<Settings>) -> Verdict {
@@ -231,31 +227,22 @@ impl Behavior for Inventories {
     }
 
     fn perform(&mut self, request: &Request, cx: &mut Cx<Settings>) -> Result<(), Refusal> {
-        let Some(asker) = request.interaction(request.name()).map(Asker::id) else { return act(request, cx) };
+        let Some(asker) = request.interaction(request.name()) else { return act(request, cx) };
         let terms = terms_of(request, cx.definitions())?;
-        if request.name() == "trade" {
-            cx.check_store()?;
-            let args = Map::from_iter([("give".into(), json!(terms.give)), ("want".into(), json!(terms.want))]);
-            let ticket = cx.ask_for(asker, cx.id(), "trade", args)?;
-            self.trades.push(Proposed { ticket, asker, terms, reply: cx.defer() });
-        } else {
-            let offer = Offer::transfer(&cx.settings().place_for(asker), terms.want, terms.give);
-            self.handovers.push(Handover::begin(asker, offer, cx)?);
-        }
-        Ok(())
+        if request.name() == "trade" { self.trades.propose(asker, terms, cx) } else { terms.settle(asker.id(), cx) }
     }
 
     fn terminate(&mut self, why: Stop, cx: &mut Cx<Settings>) {
         if why == Stop::Removed {
-            cx.set_slots(None);
-            show_accounts(false, cx);
+            set_capacity(Capacity::None, cx);
         }
         // What the dead carried is left where they fell.
-        for place in cx.places().iter().filter(|_| why == Stop::Despawned) {
-            if !cx.is_alive()
-                && let Err(refusal) = leave_on_ground(&cx.available(place), cx)
-            {
-                cx.fault(refusal.message);
+        if why == Stop::Despawned && !cx.is_alive() {
+            for held in cx.ledger().holdings() {
+                let step = drop_step(&held.place, &held.lot(), cx);
+                if let Err(refusal) = cx.commit_lazily([step]) {
+                    cx.fault(refusal.message);
+                }
             }
         }
     }
@@ -263,8 +250,8 @@ impl Behavior for Inventories {
     fn view(&self, cx: &Cx<Settings>) -> Shown {
         match cx.settings() {
             Settings { per_player: true, .. } => Shown::Public(json!({ "bag": [], "equipped": [] })),
-            Settings { shared: true, .. } => Shown::Public(entry(BAG, cx)),
-            _ => Shown::Owner(entry(BAG, cx)),
+            Settings { shared: true, .. } => Shown::Public(entry(BAG, false, cx)),
+            _ => Shown::Owner(entry(BAG, true, cx)),
         }
     }
 

@@ -6,7 +6,6 @@ mod chat;
 mod checks;
 pub mod enemy;
 pub mod events;
-mod handover;
 pub mod health;
 pub mod interaction;
 pub mod inventories;
@@ -19,6 +18,7 @@ pub mod resource;
 pub mod skills;
 pub mod solid;
 pub mod station;
+mod trade;
 pub mod variant;
 
 use crate::entity::{Catalog, Machine};

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{checks, handover::Handover};
+use super::checks;
 use crate::{
-    entity::{BadSetting, Cx, Next, Offer, Request, State, Verdict},
-    model::{Definitions, Event, Goods, Millis, Name, Refusal},
+    entity::{Asker, BadSetting, Cx, Next, Request, State, Verdict},
+    items::Step,
+    model::{Definitions, Millis, Name, Refusal},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -26,10 +27,7 @@ impl Default for Settings {
 #[serde(rename_all = "snake_case")]
 pub enum Plant {
     Growing(usize),
-    Ripe {
-        #[serde(skip)]
-        harvest: Option<Box<Handover>>,
-    },
+    Ripe {},
 }
 
 impl Default for Plant {
@@ -68,32 +66,21 @@ impl State for Plant {
     fn timeout(&mut self, cx: &mut Cx<Settings>) -> Next<Self> {
         match *self {
             Self::Growing(stage) if stage + 2 < cx.settings().stages.len() => Next::Follow(Self::Growing(stage + 1)),
-            _ => Next::Go(Self::Ripe { harvest: None }),
-        }
-    }
-
-    fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) -> Next<Self> {
-        let Self::Ripe { harvest } = self else { return Next::Stay };
-        match harvest.take_if(|harvest| harvest.is_settled_by(event)).map(|harvest| harvest.finish(event, cx)) {
-            Some(true) => Next::Go(Self::default()),
-            _ => Next::Stay,
+            _ => Next::Go(Self::Ripe {}),
         }
     }
 
     fn validate(&self, request: &Request, cx: &mut Cx<Settings>) -> Verdict {
         match (self, request.interaction("harvest")) {
-            (Self::Ripe { harvest: None }, Some(asker)) => checks::reach(asker, cx).into(),
+            (Self::Ripe {}, Some(asker)) => checks::reach(asker, cx).into(),
             _ => Verdict::NotMine,
         }
     }
 
     fn perform(&mut self, request: &Request, cx: &mut Cx<Settings>) -> Result<Next<Self>, Refusal> {
-        if let (Self::Ripe { harvest }, Some(asker)) = (self, request.interaction("harvest")) {
-            cx.check_store()?;
-            let offer = Offer::make(checks::one(cx.settings().item.as_ref()), Goods::new());
-            *harvest = Some(Box::new(Handover::begin(asker.id(), offer, cx)?));
-        }
-        Ok(Next::Stay)
+        let harvester = request.interaction("harvest").map(Asker::id);
+        cx.commit([Step::transfer(None, harvester, checks::one(cx.settings().item.as_ref()))])?;
+        Ok(Next::Go(Self::default()))
     }
 
     fn offers(&self, _: &Settings) -> Vec<Name> {

@@ -11,8 +11,9 @@ use super::{
     skills::level_of,
 };
 use crate::{
-    entity::{Asker, BadSetting, Cx, Next, Offer, Request, Settled, State, Verdict},
-    model::{Definitions, Event, Goods, Id, Millis, Name, Refusal, Ticket, suggest},
+    entity::{Asker, BadSetting, Cx, Next, Request, State, Verdict},
+    items::Step,
+    model::{Definitions, Event, Goods, Id, Millis, Name, Refusal, suggest},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -42,16 +43,8 @@ pub enum Resource {
     Available,
     Engaged {
         by: Id,
-        #[serde(skip)]
-        handing: Option<Box<Handing>>,
     },
     Depleted,
-}
-
-/// An item is on its way, so the state must last until it is known whether it cost health.
-pub struct Handing {
-    ticket: Ticket,
-    has_quit: bool,
 }
 
 fn check_worker(asker: &Asker, cx: &Cx<Settings>) -> Result<(), Refusal> {
@@ -123,37 +116,22 @@ impl State for Resource {
     }
 
     fn timeout(&mut self, cx: &mut Cx<Settings>) -> Next<Self> {
-        let Self::Engaged { by, handing } = self else {
+        let Self::Engaged { by } = *self else {
             cx.with::<Health, _>(Health::restore);
             return Next::Go(Self::Available);
         };
-        let Ok(ticket) = cx.offer(*by, Offer::make(checks::one(cx.settings().item.as_ref()), Goods::new())) else {
-            return Next::Go(Self::Available);
-        };
-        *handing = Some(Box::new(Handing { ticket, has_quit: false }));
-        Next::Stay
+        let yielded = cx.commit_lazily([Step::transfer(None, Some(by), checks::one(cx.settings().item.as_ref()))]);
+        match yielded.map(|_| pay(by, cx)) {
+            Ok(0) => Next::Go(Self::Depleted),
+            Ok(_) => Next::Wait(cx.settings().work_ms),
+            Err(_) => Next::Go(Self::Available),
+        }
     }
 
-    fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) -> Next<Self> {
-        match (self, event.get::<Settled>()) {
-            (Self::Engaged { by, handing }, Some(settled)) => {
-                let Some(handed) = handing.take_if(|handing| handing.ticket == settled.ticket) else {
-                    return Next::Stay;
-                };
-                match settled.outcome.is_ok().then(|| pay(*by, cx)) {
-                    Some(0) => Next::Go(Self::Depleted),
-                    Some(_) if !handed.has_quit => Next::Wait(cx.settings().work_ms),
-                    _ => Next::Go(Self::Available),
-                }
-            }
-            (Self::Engaged { by, handing }, _) if event.is::<Quit>() && event.sender() == *by => match handing {
-                Some(handing) => {
-                    handing.has_quit = true;
-                    Next::Stay
-                }
-                None => Next::Go(Self::Available),
-            },
-            (Self::Available | Self::Engaged { .. }, _) if event.is::<Exhausted>() => Next::Go(Self::Depleted),
+    fn hear(&mut self, event: &Event, _: &mut Cx<Settings>) -> Next<Self> {
+        match self {
+            Self::Engaged { by } if event.is::<Quit>() && event.sender() == *by => Next::Go(Self::Available),
+            Self::Available | Self::Engaged { .. } if event.is::<Exhausted>() => Next::Go(Self::Depleted),
             _ => Next::Stay,
         }
     }
@@ -184,7 +162,7 @@ impl State for Resource {
             _ => "harvesting",
         };
         Engage::send(asker, work, cx);
-        Ok(Next::Go(Self::Engaged { by: asker.id(), handing: None }))
+        Ok(Next::Go(Self::Engaged { by: asker.id() }))
     }
 
     fn offers(&self, settings: &Settings) -> Vec<Name> {

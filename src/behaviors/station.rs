@@ -77,7 +77,7 @@ impl State for Station {
             && let Ok(recipe) = cx.definitions().recipe(recipe)
         {
             // If the crafter has parted with the ingredients meanwhile, nothing is made and nothing taken.
-            let _ = cx.offer(*by, Offer::make(recipe.makes.clone(), recipe.needs.clone()));
+            let _ = cx.commit_lazily(Offer::make(recipe.makes.clone(), recipe.needs.clone()).steps(*by));
         }
         Next::Go(Self::Available)
     }

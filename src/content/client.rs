@@ -1,11 +1,13 @@
 //! The definitions that clients are sent. Only what is listed here leaves the server.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::source::Hash;
 use crate::{
     entity::Rules,
-    model::{Audience, ClientContent, Map, Property, Template, Value},
+    model::{Audience, ClientContent, Item, Map, Name, Property, Template, Value},
 };
 
 /// The settings that a client needs to draw an entity and to offer what it can do.
@@ -27,7 +29,7 @@ pub fn build(rules: &Rules, scripts: Map) -> ClientContent {
         content: String::new(),
         name: world.name.clone(),
         templates: world.templates.iter().map(|(name, it)| (name.to_string(), template(name, it, rules))).collect(),
-        items: world.items.iter().map(|(name, item)| (name.to_string(), json!(item))).collect(),
+        items: world.items.iter().map(|(name, it)| (name.to_string(), item(it))).collect(),
         recipes: world.recipes.iter().map(|(name, recipe)| (name.to_string(), json!(recipe))).collect(),
         scripts,
     };
@@ -41,13 +43,28 @@ fn template(name: &str, template: &Template, rules: &Rules) -> Value {
         settings.retain(|key, value| sent.contains(&key.as_str()) && !(key == "diagonal" && *value == true));
         (behavior.to_string(), settings.into())
     });
-    let known = template.properties.iter().filter(|(_, property)| property.sync != Audience::Server);
     json!({
         "global": template.global,
         "extends": template.ancestors,
         "behaviors": behaviors.collect::<Map>(),
-        "properties": known.map(|(name, it)| (name.to_string(), property(it))).collect::<Map>(),
+        "properties": properties(&template.properties),
     })
+}
+
+fn item(item: &Item) -> Value {
+    let mut sent = json!(item);
+    if item.is_unique() {
+        sent["properties"] = properties(&item.properties).into();
+    }
+    if item.script.is_some() {
+        sent["usable"] = true.into();
+    }
+    sent
+}
+
+fn properties(all: &BTreeMap<Name, Property>) -> Map {
+    let known = all.iter().filter(|(_, property)| property.sync != Audience::Server);
+    known.map(|(name, it)| (name.to_string(), property(it))).collect()
 }
 
 fn property(property: &Property) -> Value {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     document::Document,
+    items::{self, MAX_ITEMS},
     names::{Names, Rule},
     node::{Fields, Node},
     problems::{Problems, Spot},
@@ -16,8 +17,6 @@ use crate::{
 
 pub const MANIFEST: &str = "world.toml";
 pub const MAX_ZONES: usize = 4096;
-/// The most items, and the most recipes.
-pub const MAX_ITEMS: usize = 50_000;
 pub const MAX_VIEW_RADIUS: u64 = 128;
 const LATEST_EDITION: u64 = 2;
 const USUAL_VIEW_RADIUS: u32 = 16;
@@ -79,7 +78,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
     let edition = world
         .get("edition")
         .map_or(1, |node| node.whole(1..=LATEST_EDITION, problems).unwrap_or(LATEST_EDITION)) as u32;
-    let items = items(world, problems);
+    let items = items::read(world, edition, problems);
     Manifest {
         whole,
         edition,
@@ -149,23 +148,6 @@ fn collision(node: &Node, problems: &mut Problems) -> Option<CollisionRules> {
         }
     }
     serde_json::from_value(node.value()?).ok()
-}
-
-fn items(world: Fields, problems: &mut Problems) -> BTreeMap<Name, Item> {
-    let mut names = Names::new("item", Rule::Label);
-    let mut items = BTreeMap::<Name, Item>::new();
-    for node in world.entries("items", MAX_ITEMS, problems) {
-        names.claim(&node.key, &node.at, problems);
-        node.fields(&["stack", "tool", "was"], problems);
-        let item = Item {
-            stack: node.get("stack").and_then(|stack| stack.whole(1..=MAX_COUNT, problems)).unwrap_or(1),
-            tool: node.get("tool").and_then(|tool| tool.text(problems)).map(Name::from),
-            was: node.get("was").and_then(|was| Some(names.rename(was.text(problems)?, &node.key, &was.at, problems))),
-        };
-        items.insert(node.key.as_str().into(), item);
-    }
-    names.check_renames(|old| items.contains_key(old), problems);
-    items
 }
 
 fn recipes(world: Fields, items: &BTreeMap<Name, Item>, problems: &mut Problems) -> BTreeMap<Name, Recipe> {

@@ -9,6 +9,7 @@ mod destinations;
 mod document;
 mod inheritance;
 mod instance;
+mod items;
 mod json;
 pub mod kit;
 mod manifest;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Client, Command, NEVER, Proposal, Question, ReloadChanges, Reply, Request, Responder, Teleport, Turn};
-use crate::model::{ClientMessage, Event, Id, Name, Record, Refusal};
+use super::{Aftermath, Client, Command, NEVER, Question, ReloadChanges, Reply, Request, Responder, Teleport, Turn};
+use crate::model::{ClientMessage, Event, Id, Name, Record, Ticket, Withdrawal};
 
 pub enum Mail {
     // These follow an entity from zone to zone.
@@ -19,8 +19,12 @@ pub enum Mail {
     Sensed(Name, Event),
     Request(Box<Request>, Reply),
     Question(Box<Question>),
-    Offer(Box<Proposal>),
-    Settled(Box<Proposal>, Result<(), Refusal>),
+    /// Whoever put a question to this entity's client wants no answer any more.
+    Withdraw(Ticket),
+    /// Its commit with another entity is done.
+    Committed(Box<Aftermath>),
+    /// Passes through these entities' mailboxes, last first. The first of them hears the event.
+    Relay(Vec<Id>, Event),
     /// Takes up reloaded content.
     Reload {
         changes: Arc<ReloadChanges>,
@@ -32,17 +36,17 @@ pub enum Mail {
 }
 
 impl Mail {
+    /// What one stop of a relay is sent, when these stops come after it.
+    pub fn relayed(rest: Vec<Id>, event: Event) -> Self {
+        if rest.is_empty() { Self::Event(event) } else { Self::Relay(rest, event) }
+    }
+
     pub fn follows(&self) -> bool {
         matches!(self, Self::Event(_) | Self::FromClient(..) | Self::Attach(..) | Self::Command(..))
     }
 
-    pub fn swaps_a_behavior(&self) -> bool {
-        matches!(self, Self::Command(command, _) if matches!(**command, Command::PutBehavior(..) | Command::RemoveBehavior(_)))
-    }
-
-    /// An offer that was made must finish, so that none is open when the content changes.
     pub fn passes_a_pause(&self) -> bool {
-        matches!(self, Self::Offer(_) | Self::Settled(..) | Self::Reload { .. } | Self::Gather(_))
+        matches!(self, Self::Reload { .. } | Self::Gather(_))
     }
 }
 
@@ -55,7 +59,10 @@ impl Turn<'_> {
                         self.fault(format!("it cannot be teleported: {refusal}"));
                     }
                 }
-                None => self.raise(event),
+                None => {
+                    event.get().into_iter().for_each(|answered| self.close_question(answered));
+                    self.raise(event);
+                }
             },
             Mail::FromClient(visit, message, reply) => self.hear_client(visit, *message, reply),
             Mail::Attach(client, responder) => {
@@ -75,10 +82,17 @@ impl Turn<'_> {
             }
             Mail::Request(request, reply) => self.consider(&request, reply),
             Mail::Question(question) => self.pass_on(*question),
-            Mail::Offer(proposal) => self.receive_offer(proposal),
-            Mail::Settled(proposal, outcome) => self.settle(*proposal, outcome),
+            Mail::Withdraw(ticket) => self.withdraw_question(ticket, Withdrawal::Ended),
+            Mail::Committed(aftermath) => self.hear_aftermath(*aftermath),
+            Mail::Relay(route, event) => self.relay(route, event),
             Mail::Reload { changes, resend_zone } => self.apply_reload(&changes, resend_zone),
             Mail::Gather(records) => records.lock().push(self.entity.record(&self.zone.name)),
+        }
+    }
+
+    pub fn relay(&mut self, mut route: Vec<Id>, event: Event) {
+        if let Some(next) = route.pop() {
+            self.post(next, Mail::relayed(route, event));
         }
     }
 

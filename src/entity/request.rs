@@ -1,13 +1,15 @@
 //! What a player asks of an entity, and the one answer that it gets.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use serde::de::DeserializeOwned;
 
 use super::{Blueprint, Spec, Turn, Verdict, property_value};
 use crate::{
     items::Ledger,
-    model::{BAG, EQUIPPED, Id, IncidentKind, Map, Refusal, ServerMessage, Sink, Tile, Value, Values},
+    model::{
+        BAG, Definitions, EQUIPPED, Goods, Id, IncidentKind, Map, Refusal, ServerMessage, Sink, Tile, Value, Values,
+    },
     space::{Seen, View},
 };
 
@@ -64,7 +66,7 @@ pub struct Asker {
     private: View,
     properties: Option<Arc<Values>>,
     specs: Vec<Arc<Spec>>,
-    pub(crate) ledger: Ledger,
+    pub(crate) ledger: Arc<Ledger>,
 }
 
 impl Asker {
@@ -80,12 +82,12 @@ impl Asker {
 
     /// How many of an item its bag holds.
     pub fn count(&self, item: &str) -> u64 {
-        self.ledger.available(BAG, item)
+        self.ledger.count(BAG, item)
     }
 
     /// The names of the items that it has equipped.
     pub fn equipped(&self) -> impl Iterator<Item = &str> {
-        self.ledger.goods(EQUIPPED).map(|(item, _)| &**item)
+        self.ledger.items(EQUIPPED).map(|item| &**item)
     }
 
     /// A behavior's entry in its `state`, private ones too.
@@ -104,21 +106,30 @@ impl Asker {
         self.specs.iter().find(|spec| &*spec.name == behavior)?.prepared.settings.get(key)?.as_f64()
     }
 
+    /// Whether its bag could give up `outgoing` and take `incoming`.
+    pub(crate) fn check_bag(&self, outgoing: &Goods, incoming: &Goods, world: &Definitions) -> Result<(), Refusal> {
+        self.ledger.check_bag(outgoing, incoming, world)
+    }
+
     pub(crate) fn seen(&self) -> &Seen {
         &self.seen
     }
 }
 
-/// The answer that a request is owed. Dropped unused, it refuses with `no_such_target`.
+/// The answer that a request is owed. Dropped unused, it refuses with `no_such_target`, or with
+/// `unavailable` if it never reached the player's own entity.
 pub struct Reply {
-    req: Value,
+    /// Shared, so that the player's entity can tell whether it is still owed.
+    pub(crate) req: Arc<Value>,
+    pub(crate) player: Option<Id>,
+    value: Option<Box<Value>>,
     sink: Arc<dyn Sink>,
     outcome: Option<Result<(), Refusal>>,
 }
 
 impl Reply {
     pub(crate) fn new(req: Value, sink: Arc<dyn Sink>) -> Self {
-        Self { req, sink, outcome: None }
+        Self { req: Arc::new(req), player: None, value: None, sink, outcome: None }
     }
 
     /// Hands the debt on to whoever takes the `req`. Nothing is sent from here.
@@ -128,7 +139,12 @@ impl Reply {
             fn deliver(&self, _: &crate::model::Notice) {}
         }
         self.sink = Arc::new(Nowhere);
-        self.req.take()
+        Value::clone(&self.req)
+    }
+
+    /// Gives its `accepted` a value.
+    pub fn set_value(&mut self, value: impl Into<Value>) {
+        self.value = Some(Box::new(value.into()));
     }
 
     pub(crate) fn send(mut self, outcome: Result<(), Refusal>) {
@@ -138,10 +154,16 @@ impl Reply {
 
 impl Drop for Reply {
     fn drop(&mut self) {
-        let req = self.req.take();
-        let unanswered = if std::thread::panicking() { "script_error" } else { "no_such_target" };
+        let req = Value::clone(&self.req);
+        let unanswered = if std::thread::panicking() {
+            "script_error"
+        } else if self.player.is_some() {
+            "no_such_target"
+        } else {
+            "unavailable"
+        };
         let message = match self.outcome.take().unwrap_or_else(|| Err(Refusal::word(unanswered))) {
-            Ok(()) => ServerMessage::Accepted { req },
+            Ok(()) => ServerMessage::Accepted { req, value: self.value.take() },
             Err(refusal) => ServerMessage::Refused { req, refusal },
         };
         self.sink.deliver(&message.into());
@@ -158,7 +180,7 @@ impl Turn<'_> {
             private: entity.extras.as_ref().map(|extras| extras.private.clone()).unwrap_or_default(),
             properties: entity.properties.clone(),
             specs: entity.slots.iter().map(|slot| slot.spec.clone()).collect(),
-            ledger: entity.ledger().clone(),
+            ledger: entity.extras.as_ref().and_then(|extras| extras.ledger.clone()).unwrap_or_default(),
         }
     }
 
@@ -173,7 +195,7 @@ impl Turn<'_> {
 
     fn validate_and_perform(&mut self, request: &Request) -> Result<(), Refusal> {
         if self.entity.is_leaving() {
-            return Err(Refusal::word("no_such_target"));
+            return Err(Refusal::word(if request.asker.is_some() { "no_such_target" } else { "unavailable" }));
         }
         let failed = || Refusal::word("script_error");
         let mut willing = Vec::new();
@@ -197,7 +219,7 @@ impl Turn<'_> {
     pub fn answer(&mut self, reply: Reply, what: &str, outcome: Result<(), Refusal>) {
         if let Err(refusal) = &outcome {
             let what: String = what.chars().take(64).collect();
-            self.note(IncidentKind::Refusal, format!("{what}: {}: {}", refusal.reason, refusal.message));
+            self.note(IncidentKind::Refusal, format!("{what}: {}: {}", refusal.reason, refusal.message), reply.player);
         }
         self.chain().once_saved(move |saved| reply.send(if saved { outcome } else { Err(cannot_save()) }));
     }
@@ -205,4 +227,18 @@ impl Turn<'_> {
 
 pub fn cannot_save() -> Refusal {
     Refusal::new("unavailable", "The world cannot be saved just now, so items cannot change hands.")
+}
+
+/// The sender has called off a request, or can no longer wait for it. Whoever holds its [`Reply`] may refuse it.
+#[derive(Clone)]
+pub struct Cancelled {
+    pub(crate) req: Weak<Value>,
+    pub(crate) refusal: Refusal,
+}
+
+impl Cancelled {
+    /// The refusal to give, if this is the request.
+    pub fn refusal_for(&self, reply: &Reply) -> Option<Refusal> {
+        (self.req.as_ptr() == Arc::as_ptr(&reply.req)).then(|| self.refusal.clone())
+    }
 }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use super::{Blueprint, ClientAttachment, PendingExit, Running, Spec, Throttle};
 use crate::{
     items::Ledger,
-    model::{Id, Incident, Inner, Millis, Name, Record, SavedBehavior, Snapshot, Tile, Value, Values},
+    model::{Id, Incident, Inner, Millis, Name, Record, Refusal, SavedBehavior, Snapshot, Ticket, Tile, Value, Values},
     space::{EntityFlags, Seen, View},
 };
 
@@ -43,7 +43,10 @@ pub struct Extras {
     pub shelved: Vec<SavedBehavior>,
     pub private: View,
     pub throttles: Vec<Throttle>,
-    pub ledger: Ledger,
+    /// Shared with the requests that its player has made, until it changes.
+    pub ledger: Option<Arc<Ledger>>,
+    /// Its open questions, each with the player who was asked.
+    pub asking: Vec<(Ticket, Id)>,
     pub attachment: ClientAttachment,
     pub recent: VecDeque<Incident>,
     pub panics: Vec<(Name, Millis)>,
@@ -57,7 +60,34 @@ impl Entity {
 
     pub fn ledger(&self) -> &Ledger {
         static EMPTY: Ledger = Ledger::EMPTY;
-        self.extras.as_ref().map_or(&EMPTY, |extras| &extras.ledger)
+        self.extras.as_ref().and_then(|extras| extras.ledger.as_deref()).unwrap_or(&EMPTY)
+    }
+
+    pub fn ledger_mut(&mut self) -> &mut Ledger {
+        Arc::make_mut(self.extras().ledger.get_or_insert_default())
+    }
+
+    /// Gives the instance's own value for a property, or takes it away. Gives the one before.
+    pub fn replace_value(&mut self, name: Name, value: Option<Value>) -> Option<Value> {
+        let values = Arc::make_mut(self.properties.get_or_insert_default());
+        match value {
+            Some(value) => values.insert(name, value),
+            None => values.remove(&name),
+        }
+    }
+
+    /// A behavior's setting. `keys` may reach into a table, as in `weapons.sword`.
+    pub fn setting(&self, behavior: &str, keys: &str) -> Option<&Value> {
+        let settings = &self.slots[self.slot(behavior)?].spec.prepared.settings;
+        keys.split_once('.').map_or_else(|| settings.get(keys), |(key, inner)| settings.get(key)?.get(inner))
+    }
+
+    pub fn is_despawning(&self) -> bool {
+        self.extras.as_ref().is_some_and(|extras| matches!(extras.exit, Some(PendingExit::Despawn)))
+    }
+
+    pub fn check_removable(&self) -> Result<(), Refusal> {
+        if self.flags.character { Err(Refusal::new("not_allowed", "a player cannot be despawned")) } else { Ok(()) }
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -121,6 +151,13 @@ impl Entity {
             properties: self.properties.clone(),
             inner,
         }
+    }
+
+    /// Its snapshot, less what is shelved.
+    pub fn draft(&self, zone: &Name) -> Snapshot {
+        let mut snapshot = self.snapshot(zone);
+        snapshot.inner.behaviors.retain(|saved| self.slot(&saved.name).is_some());
+        snapshot
     }
 
     pub fn record(&self, zone: &Name) -> Record {

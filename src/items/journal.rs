@@ -1,9 +1,11 @@
-//! A zone's changes on their way to the store, which only ever gets them at a consistent point.
+//! A zone's changes on their way to the store.
+//!
+//! The zone takes them only once every party to a commit has had its turn, and the store never splits what it is given.
+//! So any prefix of writes is a true world.
+
+use std::mem::take;
 
 use crate::model::Change;
-
-/// With this many changes held back, new offers wait, so that the open ones can end and let them through.
-const BACKLOG: usize = 512;
 
 type Sequel = Box<dyn FnOnce()>;
 
@@ -12,8 +14,6 @@ pub struct Journal {
     changes: Vec<Change>,
     /// What must not happen until the changes so far are in the store's queue.
     sequels: Vec<Sequel>,
-    /// Offers that one side has applied and the other has not.
-    holds: usize,
 }
 
 impl Journal {
@@ -29,30 +29,12 @@ impl Journal {
         self.sequels.push(Box::new(sequel));
     }
 
-    pub fn hold(&mut self) {
-        self.holds += 1;
-    }
-
-    pub fn release(&mut self) {
-        self.holds -= 1;
-    }
-
-    pub fn is_held(&self) -> bool {
-        self.holds > 0
-    }
-
-    pub fn is_backlogged(&self) -> bool {
-        self.is_held() && self.changes.len() + self.sequels.len() > BACKLOG
-    }
-
-    /// All that is waiting, unless an offer is half done.
-    pub fn take(&mut self) -> Option<(Vec<Change>, Vec<Sequel>)> {
+    pub fn take(&mut self) -> (Vec<Change>, Vec<Sequel>) {
         #[cfg(test)]
         if let Some(hold) = self.changes.iter().position(|it| WRITES_IN_PARTS.get() && matches!(it, Change::Hold(..))) {
-            return Some((self.changes.drain(..=hold).collect(), Vec::new()));
+            return (self.changes.drain(..=hold).collect(), Vec::new());
         }
-        let ready = !self.is_held() && (!self.changes.is_empty() || !self.sequels.is_empty());
-        ready.then(|| (std::mem::take(&mut self.changes), std::mem::take(&mut self.sequels)))
+        (take(&mut self.changes), take(&mut self.sequels))
     }
 }
 

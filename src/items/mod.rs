@@ -1,7 +1,9 @@
-//! Where items are, and how their moves reach the store. It knows no actor.
+//! Where items are, how a commit is described, and how its changes reach the store. It knows no actor.
 
 mod journal;
 mod ledger;
+mod step;
 
 pub use journal::*;
 pub use ledger::*;
+pub use step::*;

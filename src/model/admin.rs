@@ -90,6 +90,14 @@ pub struct Incident {
     pub at: Millis,
     pub kind: IncidentKind,
     pub message: String,
+    /// The script that refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<Name>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// Who was refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub player: Option<Id>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -2,7 +2,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Goods, KitModule, MAX_COUNT, Map, Millis, Name, Property, Tile, suggest};
+use serde_json::json;
+
+use super::{
+    Audience, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, Tile, Unique, Value, suggest,
+};
 
 /// The built-in template of an item that lies on the ground. Its one behavior is `pickup`.
 pub const GROUND_ITEM: &str = "ground_item";
@@ -47,6 +51,29 @@ pub struct Item {
     pub tool: Option<Name>,
     #[serde(skip)]
     pub was: Option<Name>,
+    /// Where it is worn. Equipping it swaps out what is there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slot: Option<Name>,
+    /// Once a player has it, it can be banked or destroyed, but not handed on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bound: bool,
+    #[serde(skip)]
+    pub script: Option<Name>,
+    #[serde(skip)]
+    pub properties: BTreeMap<Name, Property>,
+}
+
+impl Item {
+    pub fn is_unique(&self) -> bool {
+        !self.properties.is_empty()
+    }
+
+    /// Each of its properties, with the value that one item has for it.
+    pub fn values<'a>(&'a self, unique: &'a Unique) -> impl Iterator<Item = (&'a Name, &'a Property, &'a Value)> {
+        self.properties
+            .iter()
+            .map(|(name, property)| (name, property, unique.data.get(name).unwrap_or(&property.default)))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +101,22 @@ impl Definitions {
         self.items.get(name).ok_or_else(|| format!("there is no item `{name}`{}", suggest(name, self.items.keys())))
     }
 
+    /// A lot as a client is told it. Only its holder is told the properties that sync to the owner.
+    pub(crate) fn show(&self, lot: &Lot, to_holder: bool) -> Value {
+        let mut entry = json!({ "item": lot.item, "count": lot.count });
+        if let Some((unique, item)) = lot.unique.as_ref().zip(self.items.get(&lot.item)) {
+            let is_told = |sync| sync == Audience::Public || (to_holder && sync == Audience::Owner);
+            let told = item.values(unique).filter(|(_, property, _)| is_told(property.sync));
+            entry["data"] = told.map(|(name, _, value)| (name.to_string(), value.clone())).collect();
+            entry["id"] = json!(unique.id);
+        }
+        entry
+    }
+
+    pub(crate) fn can_equip(&self, item: &Item) -> bool {
+        self.edition < 2 || item.slot.is_some() || item.tool.is_some()
+    }
+
     pub(crate) fn recipe(&self, name: &str) -> Result<&Recipe, String> {
         let missing = || format!("there is no recipe `{name}`{}", suggest(name, self.recipes.keys()));
         self.recipes.get(name).ok_or_else(missing)
@@ -81,10 +124,15 @@ impl Definitions {
 
     /// Refuses an unknown item, or a count past a million million.
     pub fn check_goods(&self, goods: &Goods) -> Result<(), String> {
-        goods.iter().try_for_each(|(item, count)| match self.item(item)? {
-            _ if *count > MAX_COUNT => Err(format!("a count of `{item}` may be at most {MAX_COUNT}")),
-            _ => Ok(()),
-        })
+        goods.iter().try_for_each(|(item, count)| self.item(item).and_then(|_| self.check_key(item, *count)))
+    }
+
+    /// As [`Definitions::check_goods`] for one entry, whose key may be a unique item's id.
+    pub(crate) fn check_key(&self, key: &str, count: u64) -> Result<(), String> {
+        if key.parse::<Id>().is_err() {
+            self.item(key)?;
+        }
+        if count > MAX_COUNT { Err(format!("a count of `{key}` may be at most {MAX_COUNT}")) } else { Ok(()) }
     }
 
     /// Refuses an unknown zone, or a tile off its map.

@@ -11,12 +11,19 @@ pub struct Refusal {
     pub reason: Cow<'static, str>,
     /// The sentence.
     pub message: Cow<'static, str>,
+    /// A second word, where one reason has several causes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Cow<'static, str>>,
 }
 
 impl Refusal {
     /// A refusal with its own word and sentence.
     pub fn new(reason: impl Into<Cow<'static, str>>, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { reason: reason.into(), message: message.into() }
+        Self { reason: reason.into(), message: message.into(), detail: None }
+    }
+
+    pub(crate) fn with_detail(self, detail: &'static str) -> Self {
+        Self { detail: Some(detail.into()), ..self }
     }
 
     /// A refusal by its word alone. The protocol's words get their usual sentence.
@@ -34,10 +41,13 @@ impl Refusal {
             "missing_items" => "The items for that are missing.".into(),
             "inventory_full" => "There is no room in the bag.".into(),
             "not_allowed" => "That is not allowed.".into(),
+            "cancelled" => "That was called off.".into(),
+            "changed" => "Things have changed meanwhile.".into(),
+            "gone" => "That is no longer there.".into(),
             "script_error" => "Something went wrong in the game's code.".into(),
             other => sentence_of(other).into(),
         };
-        Self { reason, message }
+        Self { reason, message, detail: None }
     }
 
     /// A `bad_request` that says what is wrong.

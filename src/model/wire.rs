@@ -19,6 +19,7 @@ pub enum ClientMessage {
     Set { req: Value, property: String, value: Value },
     Accepted { req: Value, value: Option<Value> },
     Refused { req: Value, reason: Option<String> },
+    Cancel { req: Value },
     Bye,
 }
 
@@ -107,13 +108,24 @@ pub enum ServerMessage {
         action: String,
         args: Map,
         from: Id,
+        /// How long the client has to answer.
+        ms: u64,
     },
     /// The server no longer waits for the answer to one of its questions.
     Withdrawn {
         req: u64,
+        reason: Withdrawal,
+    },
+    /// Another player's gift or trade has ended, as the one who did not ask for it sees it.
+    Traded {
+        with: Id,
+        #[serde(flatten)]
+        outcome: Map,
     },
     Accepted {
         req: Value,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        value: Option<Box<Value>>,
     },
     Refused {
         req: Value,
@@ -127,6 +139,15 @@ pub enum ServerMessage {
         #[serde(skip_serializing_if = "Option::is_none")]
         update_url: Option<String>,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Withdrawal {
+    TimedOut,
+    Cancelled,
+    /// One of the two has died, left or gone too far.
+    Ended,
 }
 
 impl ServerMessage {

@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{python::Data, task::Cx};
-use crate::model::{Map, Millis, Name, Tile, Value};
+use super::python::Data;
+use crate::{
+    entity::Cx,
+    model::{Id, Map, Millis, Name, Tile, Value},
+};
 
 /// Marks an entity among a message's arguments. Saved timers hold these, so it is a stored format.
 const ENTITY: &str = "$entity";
@@ -26,7 +29,7 @@ pub struct Whereabouts {
 }
 
 impl Whereabouts {
-    pub(super) fn of(cx: &Cx) -> Self {
+    pub fn of<S>(cx: &Cx<S>) -> Self {
         Self { template: cx.template().clone(), zone: cx.zone().clone(), tile: cx.tile() }
     }
 }
@@ -38,6 +41,9 @@ pub struct Timer {
     pub name: String,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub args: Map,
+    /// The player whose request set it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub player: Option<Id>,
 }
 
 /// An argument as JSON, from which an entity comes back as an entity.

@@ -1,17 +1,20 @@
 //! Python scripts as behaviors, and Python migrations.
 
+mod api;
 mod behavior;
-mod calls;
+mod handlers;
+mod hooks;
 mod kind;
 mod message;
 mod migration;
-mod natives;
 pub mod python;
+mod runner;
 mod scene;
 mod task;
 
-pub use calls::holds;
-pub use kind::{Script, compile, link};
+pub use api::items::holds;
+pub use handlers::Script;
+pub use kind::{compile, link};
 pub use migration::Migration;
 pub use python::Metered;
 
@@ -20,5 +23,5 @@ pub const STUB: &str = include_str!("dormouse.pyi");
 
 /// Lets what scripts send cross the nodes of a cluster.
 pub fn with_events(catalog: crate::entity::Catalog) -> crate::entity::Catalog {
-    catalog.with_event::<message::Message>("script_message").with_event::<behavior::Exchanged>("exchanged")
+    catalog.with_event::<message::Message>("script_message").with_event::<api::commit::Durable>("durable")
 }

@@ -1,29 +1,29 @@
-//! One run of a handler, from its start through its waits to its end.
+//! What one script on one entity has under way: its handlers that wait, and its timers.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    behavior::Scripted,
-    kind::Script,
-    message::Whereabouts,
-    python::{Budget, Data, Function, Mode, Outcome, Paused, Raise},
-    scene::{Power, Scene},
+    handlers::Script,
+    message::{Timer, Whereabouts},
+    python::{Function, Paused},
 };
 use crate::{
+    behaviors::movement::Move,
     entity::{self, Asker, Reply},
-    model::{Id, Millis, Problem, Refusal, Ticket},
+    model::{Id, Millis, Ticket},
     space::Seen,
 };
 
-/// The longest word that a script may refuse with.
-pub const MAX_WORD_BYTES: usize = 200;
+/// The most handlers that may wait, and the most timers, for the requests of one player or for all other causes.
+pub const MAX_WAITING: usize = 1000;
+pub const MAX_TIMERS: usize = 1000;
+
+/// A player whose requests have left this many handlers waiting is refused more.
+const PLAYERS_SHARE: usize = 100;
 
 pub type Cx<'a, 'e> = entity::Cx<'a, 'e, Arc<Script>>;
-
-/// The arguments after `self`: by position, and by name.
-pub type Given = (Vec<Data>, Vec<(String, Data)>);
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Wait {
@@ -32,8 +32,17 @@ pub enum Wait {
     Message(String, Option<Millis>),
     Walk(Ticket),
     Answer(Ticket),
-    /// An exchange, first for the other side and then for the database.
-    Exchange(Ticket),
+    /// A commit, for its parties to read what the handler has sent them.
+    Parties(Ticket, Form),
+    /// A commit, for the database.
+    Durable(Ticket, Form),
+}
+
+/// The call that made a commit, which decides how its outcome reads.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Form {
+    Exchange,
+    Commit,
 }
 
 impl Wait {
@@ -44,6 +53,16 @@ impl Wait {
             _ => None,
         }
     }
+
+    /// Whether nothing may cut it short.
+    pub fn is_commit(&self) -> bool {
+        matches!(self, Self::Parties(..) | Self::Durable(..))
+    }
+
+    /// Whether a request's answer waits through it.
+    pub fn holds_answer(&self) -> bool {
+        self.is_commit()
+    }
 }
 
 /// What a handler knows of an entity beyond what the board shows.
@@ -53,16 +72,29 @@ pub enum Known {
     Elsewhere(Id, Whereabouts),
 }
 
+/// One run of a handler, from its start through its waits to its end.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Task {
     pub handler: String,
-    /// It was interrupted during an exchange. It may learn how that went, and ends at its next other wait.
+    /// The player whose request, or whose coming or going, it serves.
+    pub player: Option<Id>,
+    /// Its conversation with that player has ended, so it asks them nothing more.
+    pub hung_up: bool,
+    /// It has asked them once since. If it does again, it ends.
+    pub asked_in_vain: bool,
+    /// It was interrupted during a commit. It may learn how that went, and ends at its next other wait.
     pub doomed: bool,
     #[serde(skip)]
     pub known: Option<Box<Known>>,
     /// The answer that its request is still owed.
     #[serde(skip)]
     pub reply: Option<Box<Reply>>,
+}
+
+impl Task {
+    pub fn new(handler: &Function, player: Option<Id>, known: Option<Known>) -> Self {
+        Self { handler: handler.name.clone(), player, known: known.map(Box::new), ..Self::default() }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,118 +111,60 @@ impl Sleeper {
             Wait::Message(name, _) => format!("waits for `{name}`"),
             Wait::Walk(_) => "walks".into(),
             Wait::Answer(_) => "waits for a player's answer".into(),
-            Wait::Exchange(_) => "waits for an exchange".into(),
+            Wait::Parties(_, Form::Exchange) | Wait::Durable(_, Form::Exchange) => "waits for an exchange".into(),
+            Wait::Parties(..) | Wait::Durable(..) => "waits for a commit".into(),
         };
         format!("{} {what}", self.task.handler)
     }
 }
 
-/// Runs a function with `self` before the given arguments.
-pub fn call(function: &Function, (mut positional, named): Given, scene: &mut Scene) -> Result<Outcome<Wait>, Problem> {
-    let (module, cx) = (&scene.cx.settings().module, &*scene.cx);
-    let properties = cx.properties().iter().map(|(name, property)| (&**name, &property.default));
-    let settings = cx.behaviors().filter_map(|behavior| cx.raw_settings(behavior)).flatten();
-    let holds = (properties.chain(settings.map(|(name, value)| (name.as_str(), value))))
-        .any(|(name, value)| (value.is_array() || value.is_object()) && module.may_read(function, name));
-    positional.insert(0, scene.me());
-    module.call(function, (positional, named), if holds { Mode::Holding } else { Mode::Plain }, Budget::HANDLER, scene)
+#[derive(Default, Serialize, Deserialize)]
+pub struct Tasks {
+    pub sleepers: Vec<Sleeper>,
+    /// In the order that they fire.
+    #[serde(skip)]
+    pub timers: Vec<Timer>,
+    /// A second of the world's clock, and what the script set off in it.
+    pub spent: (Millis, u32),
+    /// When a walk last ended without a step.
+    pub stood_at: Millis,
 }
 
-/// Reports the fault, and gives the refusal for it. The player is not told the details.
-pub fn fail(fault: Problem, cx: &mut Cx) -> Refusal {
-    cx.fault(fault.to_string());
-    Refusal::word("script_error")
-}
-
-pub fn refusal(word: String) -> Result<Refusal, String> {
-    match word.len() {
-        1..=MAX_WORD_BYTES => Ok(Refusal::word(word)),
-        _ => Err(format!("a refusal's word must have from 1 to {MAX_WORD_BYTES} bytes")),
-    }
-}
-
-impl Scripted {
-    /// Starts a handler. Gives how a request that it serves stands when it ends or first waits.
-    pub fn begin(
-        &mut self,
-        function: &Function,
-        given: Given,
-        known: Option<Known>,
-        cx: &mut Cx,
-    ) -> Result<(), Refusal> {
-        let mut task = Task { handler: function.name.clone(), known: known.map(Box::new), ..Task::default() };
-        let power = if function.name == "on_stop" { Power::Last(self) } else { Power::Full(self) };
-        let outcome = call(function, given, &mut Scene { cx, power, known: task.known.as_deref() });
-        let serves = function.name.starts_with("perform_");
-        if serves && matches!(outcome, Ok(Outcome::Waiting(Wait::Exchange(_), _))) {
-            task.reply = cx.defer().map(Box::new);
-        }
-        self.conclude(task, outcome, serves, cx)
+impl Tasks {
+    pub fn sleepers_for(&self, player: Option<Id>) -> usize {
+        self.sleepers.iter().filter(|sleeper| sleeper.task.player == player).count()
     }
 
-    pub fn resume(&mut self, at: usize, result: Result<Data, Raise>, cx: &mut Cx) {
-        let Sleeper { task, paused, .. } = self.sleepers.remove(at);
-        let mut scene = Scene { cx, power: Power::Full(self), known: task.known.as_deref() };
-        let outcome = paused.resume(result, Budget::HANDLER, &mut scene);
-        let serves = task.reply.is_some();
-        // Its request, if it still has one, is answered from the task.
-        let _ = self.conclude(task, outcome, serves, cx);
+    pub fn timers_for(&self, player: Option<Id>) -> usize {
+        self.timers.iter().filter(|timer| timer.player == player).count()
     }
 
-    fn conclude(
-        &mut self,
-        mut task: Task,
-        outcome: Result<Outcome<Wait>, Problem>,
-        serves: bool,
-        cx: &mut Cx,
-    ) -> Result<(), Refusal> {
-        let exchanging = matches!(outcome, Ok(Outcome::Waiting(Wait::Exchange(_), _)));
-        let reply = task.reply.take_if(|_| !exchanging);
-        let standing = match outcome {
-            Ok(Outcome::Done(Data::Text(word))) if serves => Err(refusal(word).unwrap_or_else(|why| {
-                let module = &cx.settings().module;
-                let line = module.functions.iter().find(|f| f.name == task.handler).map_or(1, |f| f.line);
-                fail(Problem::new(&*module.file, line, why), cx)
-            })),
-            Ok(Outcome::Done(_)) => Ok(()),
-            Ok(Outcome::Waiting(wait, paused)) => {
-                if exchanging || !task.doomed {
-                    self.sleepers.reserve_exact(usize::from(self.sleepers.is_empty()));
-                    self.sleepers.push(Sleeper { task, wait, paused });
-                }
-                Ok(())
-            }
-            Err(fault) => Err(fail(fault, cx)),
-        };
-        if let Some(reply) = reply {
-            cx.answer(*reply, standing.clone());
-        }
-        standing
+    pub fn has_used_share(&self, player: Id) -> bool {
+        self.sleepers_for(Some(player)) >= PLAYERS_SHARE
+    }
+
+    pub fn is_waiting_for(&self, name: &str) -> bool {
+        self.sleepers.iter().any(|sleeper| matches!(&sleeper.wait, Wait::Message(wanted, _) if wanted == name))
+    }
+
+    /// The earliest deadline of a waiting handler, and that handler's place.
+    pub fn next_sleeper(&self) -> Option<(Millis, usize)> {
+        self.sleepers.iter().enumerate().filter_map(|(at, sleeper)| Some((sleeper.wait.deadline()?, at))).min()
     }
 
     /// Ends the waiting handlers that `chosen` picks.
     pub fn end(&mut self, chosen: impl Fn(&Task) -> bool, cx: &mut Cx) {
         self.sleepers.retain_mut(|Sleeper { task, wait, .. }| match wait {
             _ if !chosen(task) => true,
-            Wait::Exchange(_) => {
+            _ if wait.is_commit() => {
                 task.doomed = true;
                 true
             }
             Wait::Walk(_) => {
-                super::natives::halt(cx);
+                cx.with::<Move, _>(Move::halt);
                 false
             }
             _ => false,
         });
-    }
-
-    /// Resumes each handler that now waits for this, but none that begins to wait meanwhile.
-    pub fn release(&mut self, wanted: impl Fn(&Wait) -> bool, result: impl Fn() -> Result<Data, Raise>, cx: &mut Cx) {
-        // A wait that is over is marked by a deadline of 0, which no other can have.
-        const OVER: Wait = Wait::Sleep(0, None);
-        self.sleepers.iter_mut().filter(|sleeper| wanted(&sleeper.wait)).for_each(|sleeper| sleeper.wait = OVER);
-        while let Some(at) = self.sleepers.iter().position(|sleeper| sleeper.wait == OVER) {
-            self.resume(at, result(), cx);
-        }
     }
 }

@@ -88,11 +88,11 @@ impl Picture {
             ServerMessage::Disappear { id } | ServerMessage::Despawn { id } => {
                 return self.entities.remove(id).map(drop).ok_or("not in view");
             }
-            ServerMessage::ActionRequested { req, action, args, from } => {
+            ServerMessage::ActionRequested { req, action, args, from, .. } => {
                 self.questions.push(Question { req: *req, from: *from, action: action.clone(), args: args.clone() });
             }
-            ServerMessage::Withdrawn { req } => self.questions.retain(|question| question.req != *req),
-            ServerMessage::Accepted { req } => return self.answer(req, Ok(())),
+            ServerMessage::Withdrawn { req, .. } => self.questions.retain(|question| question.req != *req),
+            ServerMessage::Accepted { req, .. } => return self.answer(req, Ok(())),
             ServerMessage::Refused { req, refusal } => return self.answer(req, Err(refusal.clone())),
             ServerMessage::Error { refusal, .. } => self.closed = Some(refusal.reason.to_string()),
             _ => {

@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     portals::Portals,
@@ -62,6 +62,8 @@ pub struct Board {
     pub entries: FxHashMap<Id, Entry>,
     /// Only those with something in them.
     pub chunks: FxHashMap<ChunkAt, Chunk>,
+    /// Those that have entered, and are not listed yet.
+    entering: FxHashSet<Id>,
     solids: FxHashMap<Tile, u32>,
     /// Each portal keeps its own entry.
     pub portals: Portals,
@@ -78,6 +80,7 @@ impl Board {
             sight: Sight::new(view_radius),
             entries: FxHashMap::default(),
             chunks: FxHashMap::default(),
+            entering: FxHashSet::default(),
             solids: FxHashMap::default(),
             portals: Portals::default(),
             by_template: BTreeMap::new(),
@@ -89,6 +92,7 @@ impl Board {
     /// Nobody sees the entity until it is listed.
     pub fn enter(&mut self, seen: Seen) {
         let chunk = self.sight.chunk_of(seen.tile);
+        self.entering.insert(seen.id);
         self.entries.insert(seen.id, Entry { seen, chunk, filed: None, watcher: None });
     }
 
@@ -147,6 +151,17 @@ impl Board {
         members.map(|id| &self.entries[&id].seen).filter(|seen| seen.tile.distance(centre) <= range).cloned().collect()
     }
 
+    /// The instances of a template on a tile, even those that nobody sees yet, oldest first.
+    pub fn on_tile(&self, tile: Tile, template: &str) -> Vec<Id> {
+        let filed = self.chunks_in(self.sight.covering(Area::around(tile, 0))).flat_map(Chunk::members);
+        let is_it = |id: &Id| {
+            self.entries.get(id).is_some_and(|it| it.seen.tile == tile && &*it.seen.template.name == template)
+        };
+        let mut found: Vec<_> = filed.chain(self.entering.iter().copied()).filter(is_it).collect();
+        found.sort_unstable();
+        found
+    }
+
     /// Changes a chunk, which exists only while it holds something.
     pub fn edit_chunk(&mut self, at: ChunkAt, edit: impl FnOnce(&mut Chunk)) {
         let chunk = self.chunks.entry(at).or_default();
@@ -185,6 +200,7 @@ impl Board {
 
     /// Files an entity, and counts it among the solids and in the admin list.
     pub fn list(&mut self, id: Id) {
+        self.entering.remove(&id);
         self.file(id);
         let seen = self.entries[&id].seen.clone();
         self.shift_solid(None, seen.flags.solid.then_some(seen.tile));
@@ -212,7 +228,7 @@ impl Board {
         }
     }
 
-    pub fn solid_tiles(&self) -> rustc_hash::FxHashSet<Tile> {
+    pub fn solid_tiles(&self) -> FxHashSet<Tile> {
         self.solids.keys().copied().collect()
     }
 

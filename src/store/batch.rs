@@ -10,8 +10,9 @@ use super::{
     layout::Layout,
     rows::Rows,
     sql::{Cell, Db},
+    uniques,
 };
-use crate::model::{Change, Holding, Id, Ids, Name, Placed, Record, Snapshot};
+use crate::model::{Change, Holding, Id, Ids, Lot, Name, Placed, Record, Snapshot};
 
 /// Counts by place and item.
 pub type Counts = BTreeMap<(Name, Name), u64>;
@@ -23,9 +24,23 @@ pub struct Entry {
     pub clears_items: bool,
     pub row: Option<Snapshot>,
     pub counts: Counts,
+    /// By id. A count of 0 says that the item has left this entity.
+    pub uniques: BTreeMap<Id, Holding>,
 }
 
 impl Entry {
+    pub fn hold(&mut self, held: Holding) {
+        match &held.unique {
+            Some(unique) => drop(self.uniques.insert(unique.id, held)),
+            None => drop(self.counts.insert((held.place, held.item), held.count)),
+        }
+    }
+
+    pub fn holdings(self) -> Vec<Holding> {
+        let stacks = self.counts.into_iter().map(|((place, item), count)| Lot::stack(item, count).at(place));
+        stacks.chain(self.uniques.into_values()).filter(|held| held.count > 0).collect()
+    }
+
     pub fn absorb(&mut self, newer: Self) {
         if !newer.deleted_from.is_empty() {
             self.row = None;
@@ -37,9 +52,10 @@ impl Entry {
         }
         if newer.clears_items {
             self.clears_items = true;
-            self.counts = newer.counts;
+            (self.counts, self.uniques) = (newer.counts, newer.uniques);
         } else {
             self.counts.extend(newer.counts);
+            self.uniques.extend(newer.uniques);
         }
         self.row = newer.row.or(self.row.take());
     }
@@ -69,18 +85,12 @@ impl Batch {
                 let entry = self.entities.entry(snapshot.id).or_default();
                 entry.row = Some(snapshot);
             }
-            Change::Hold(id, Holding { place, item, count }) => {
-                self.entities.entry(id).or_default().counts.insert((place, item), count);
-            }
+            Change::Hold(id, held) => self.entities.entry(id).or_default().hold(held),
             Change::Keep(record) => {
                 let Record { snapshot, items } = *record;
                 let entry = self.entities.entry(snapshot.id).or_default();
-                entry.absorb(Entry {
-                    clears_items: true,
-                    row: Some(snapshot),
-                    counts: counts(items),
-                    ..Entry::default()
-                });
+                entry.absorb(Entry { clears_items: true, row: Some(snapshot), ..Entry::default() });
+                items.into_iter().for_each(|held| entry.hold(held));
             }
             Change::Delete { id, template } => {
                 let entry = self.entities.entry(id).or_default();
@@ -112,7 +122,9 @@ impl Batch {
 
     /// Forgets entities that came and went without reaching the database, or an outage would pile them up.
     pub fn forget_unwritten(&mut self, unwritten: &Unwritten) {
-        self.entities.retain(|id, entry| !unwritten.contains(*id) || entry.row.is_some() || !entry.counts.is_empty());
+        self.entities.retain(|id, entry| {
+            !unwritten.contains(*id) || entry.row.is_some() || !entry.counts.is_empty() || !entry.uniques.is_empty()
+        });
     }
 
     /// Returns how many rows it wrote or deleted.
@@ -149,6 +161,7 @@ impl Batch {
         db.delete(&ITEM, 3, emptied.flat_map(|(id, (place, item), _)| [id.into(), (**place).into(), (**item).into()]))?;
         let filled = held().filter(|(.., count)| *count > 0);
         db.upsert(&ITEM, filled.flat_map(|(id, (place, item), count)| item_cells(id, place, item, count)))?;
+        written += uniques::write(db, entries.iter().map(|(id, entry)| (*id, entry.clears_items, &entry.uniques)))?;
 
         let gone = self.objects.iter().filter(|(_, placed)| placed.is_none());
         db.delete(&MAP_OBJECT, 2, gone.flat_map(|((zone, object), _)| [(**zone).into(), Cell::Int((*object).into())]))?;
@@ -182,7 +195,7 @@ impl Unwritten {
 
 pub fn counts(items: Vec<Holding>) -> Counts {
     let mut counts = Counts::new();
-    for Holding { place, item, count } in items {
+    for Holding { place, item, count, .. } in items {
         let total = counts.entry((place, item)).or_default();
         *total = total.saturating_add(count);
     }

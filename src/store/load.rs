@@ -11,6 +11,7 @@ use super::{
     layout::Layout,
     link::{Access, Link},
     sql::{Cell, Db},
+    uniques,
 };
 use crate::model::{Holding, Id, Name, Placed, Record};
 
@@ -28,6 +29,8 @@ pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, mut deliver: impl FnMut(V
             items.entry(row[0].id()?).or_default().push(names.holding(row)?);
             Ok(())
         })?;
+        let is_here = format!("owner IN (SELECT id FROM ({owners}) AS entity WHERE {NOT_A_CHARACTER})");
+        uniques::read(db, &is_here, &parameters, |owner, held| items.entry(owner).or_default().push(held))?;
 
         let order = format!("{}, length(id), id", db.dialect().boot_of_id);
         let sql = format!("{} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER} ORDER BY {order}", table.shape.select());
@@ -66,12 +69,11 @@ pub fn character(link: &mut Link, layout: &Layout, id: Id, waiting: Entry) -> Re
         entry = link.transaction(Access::Read, |db| saved(db, layout, id))?;
     }
     entry.absorb(waiting);
-    let Some(row) = entry.row else { return Ok(None) };
+    let Some(row) = entry.row.take() else { return Ok(None) };
     let table = layout.tables.get(&row.template);
     let snapshot =
         table.ok_or_else(|| Error::failed(format!("there is no template `{}`", row.template)))?.as_loaded(&row)?;
-    let held = entry.counts.into_iter().filter(|(_, count)| *count > 0);
-    Ok(Some(Record { snapshot, items: held.map(|((place, item), count)| Holding { place, item, count }).collect() }))
+    Ok(Some(Record { snapshot, items: entry.holdings() }))
 }
 
 fn saved(db: &mut Db, layout: &Layout, id: Id) -> Result<Entry> {
@@ -87,7 +89,9 @@ fn saved(db: &mut Db, layout: &Layout, id: Id) -> Result<Entry> {
     let mut names = Names::default();
     let sql = format!("{} WHERE owner = $1", ITEM.select());
     db.each(&sql, &parameters, |row| names.holding(row).map(|holding| items.push(holding)))?;
-    Ok(Entry { row, counts: counts(items), ..Entry::default() })
+    let mut entry = Entry { row, counts: counts(items), ..Entry::default() };
+    uniques::read(db, "owner = $1", &parameters, |_, held| entry.hold(held))?;
+    Ok(entry)
 }
 
 /// Lets a million holdings of one item share its name.
@@ -104,6 +108,11 @@ impl Names {
     }
 
     pub fn holding(&mut self, row: &[Cell]) -> Result<Holding> {
-        Ok(Holding { place: self.share(row[1].text()?), item: self.share(row[2].text()?), count: row[3].int()? })
+        Ok(Holding {
+            place: self.share(row[1].text()?),
+            item: self.share(row[2].text()?),
+            count: row[3].int()?,
+            unique: None,
+        })
     }
 }

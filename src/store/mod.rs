@@ -22,6 +22,7 @@ mod sql;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod uniques;
 mod upgrade;
 mod writer;
 

@@ -9,6 +9,7 @@ use super::{
     error::Result,
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
     sql::{Db, Shape, Storage, quote},
+    uniques::UNIQUE_ITEM,
 };
 
 enum Step {
@@ -35,7 +36,8 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
     ],
     &[
         // Items.
-
+        Step::Table(&UNIQUE_ITEM, ""),
+        Step::Index(&UNIQUE_ITEM, "owner"),
         // Tables and parcels.
 
         // Copies of zones, and painted tiles.

@@ -2,7 +2,10 @@
 
 use std::{cell::Cell, sync::atomic::Ordering::Relaxed};
 
-use crate::{entity::ZoneState, model::Millis};
+use crate::{
+    entity::ZoneState,
+    model::{Millis, Refusal},
+};
 
 /// A message or a timer that waits this long for its zone counts as late.
 const LATE_MS: Millis = 100;
@@ -43,4 +46,11 @@ impl Lateness {
             log::warn!("the zone {} is falling behind: it is {ms} ms late, with {waiting} in its queue", zone.name);
         }
     }
+}
+
+/// A player's request that has waited this long for its zone is refused, so that the queue drains faster than it fills.
+pub const OVERLOADED_MS: Millis = 2000;
+
+pub fn overloaded() -> Refusal {
+    Refusal::new("unavailable", "This part of the world is too busy just now.").with_detail("overloaded")
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use tokio::sync::oneshot::Sender;
 
 use super::{
-    load::count_activity,
+    load::{OVERLOADED_MS, count_activity, overloaded},
     publish::Publisher,
     scheduler::{News, NewsWaiting, Scheduler},
 };
@@ -34,7 +34,7 @@ pub enum Call {
     Solids(Sender<FxHashSet<Tile>>),
     Spectate(Id, Area, Arc<dyn Sink>),
     EndSpectating(Id),
-    /// Ends once no offer is half done, and the store has been handed all that came before.
+    /// Ends once the store has been handed all that came before.
     Barrier(Chain),
     /// A barrier, after which no turn is taken but those of a reload.
     Pause(Chain),
@@ -180,10 +180,14 @@ impl Handler<Posted> for Registry {
         let scheduler = self.zone.clone();
         let zone = &scheduler.state;
         zone.meters.queue.fetch_sub(1, Relaxed);
-        scheduler.lateness.note(zone, at.elapsed().as_millis() as Millis);
+        let late = at.elapsed().as_millis() as Millis;
+        scheduler.lateness.note(zone, late);
         self.read_news();
         // Whoever asked may have stopped waiting, so answers are sent without looking back.
         match call {
+            Call::Deliver(_, Mail::FromClient(_, _, Some(reply)), _) if late > OVERLOADED_MS && !zone.is_paused() => {
+                reply.send(Err(overloaded()))
+            }
             Call::Deliver(to, mail, chain) => self.deliver(to, mail, chain),
             Call::Begin(spawns, changes, chain) => {
                 let is_one_cause = spawns.len() == 1 && !zone.is_paused();
@@ -213,7 +217,6 @@ impl Handler<Posted> for Registry {
             Call::Barrier(chain) => zone.journal.borrow_mut().then(move || drop(chain)),
             Call::Pause(chain) => {
                 zone.set_paused(true);
-                scheduler.unpark();
                 let (registry, meters) = (context.address(), zone.meters.clone());
                 zone.journal.borrow_mut().then(move || Self::post(&registry, &meters, Call::Barrier(chain)));
             }

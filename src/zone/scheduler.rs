@@ -5,6 +5,7 @@
 use std::{
     cell::{Cell, RefCell},
     collections::{BTreeMap, VecDeque},
+    mem::take,
     panic::{AssertUnwindSafe, catch_unwind},
     rc::Rc,
     sync::atomic::Ordering::Relaxed,
@@ -19,8 +20,11 @@ use super::{
     load::{Lateness, count_activity},
 };
 use crate::{
-    entity::{Answered, Chain, Entity, Finished, Mail, NEVER, Report, SpawnRecord, Turn, ZoneState, start_entity},
-    model::{Id, Millis, Refusal},
+    entity::{
+        Aftermath, Answered, Chain, Entity, Finished, Mail, NEVER, Report, Silence, SpawnRecord, Turn, ZoneState,
+        start_entity,
+    },
+    model::{Id, Millis},
 };
 
 /// Tells the registry that it has news to read.
@@ -39,6 +43,7 @@ pub enum News {
 
 enum Job {
     Start(Box<SpawnRecord>, Option<Chain>),
+    Tell(Id, Box<Aftermath>, Chain),
     Send(Id, Mail, Chain),
 }
 
@@ -166,11 +171,9 @@ impl Scheduler {
     fn take_or_park(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Option<Chain>) {
         let mut entity = entity.borrow_mut();
         let (id, zone) = (entity.id, &self.state);
-        let backlogged = matches!(mail, Mail::Offer(_)) && !zone.is_paused() && zone.journal.borrow().is_backlogged();
-        // The behavior that made an offer must be there to hear how it ends, so a swap goes round again.
-        if entity.gone || (mail.swaps_a_behavior() && entity.ledger().has_open_offers()) {
+        if entity.gone {
             self.missed(id, mail, chain.unwrap_or_default());
-        } else if backlogged || (zone.is_paused() && !mail.passes_a_pause()) {
+        } else if zone.is_paused() && !mail.passes_a_pause() {
             self.parked.borrow_mut().entry(id).or_default().push((mail, chain.unwrap_or_default()));
             return self.to_wake.borrow_mut().push(id);
         } else {
@@ -199,10 +202,13 @@ impl Scheduler {
         }
     }
 
-    fn queue(&self, Finished { report, spawns, sends, chain }: Finished) {
+    fn queue(&self, Finished { report, spawns, parties, sends, chain }: Finished) {
         report.into_iter().for_each(|report| self.tell_registry(News::Report(report)));
         if let Some(chain) = chain {
             self.queue_spawns(spawns, Some(&chain));
+            self.jobs
+                .borrow_mut()
+                .extend(parties.into_iter().map(|(id, heard)| Job::Tell(id, Box::new(heard), chain.clone())));
             self.jobs.borrow_mut().extend(sends.into_iter().map(|(to, mail)| Job::Send(to, mail, chain.clone())));
         }
     }
@@ -224,23 +230,33 @@ impl Scheduler {
         }
     }
 
-    /// Runs the jobs, and then hands the store all that is consistent.
+    /// A party to a commit has its turn ahead of its mail, so that what it does is in the same write.
+    fn tell_party(self: &Rc<Self>, id: Id, aftermath: Box<Aftermath>, chain: Chain) {
+        let Some(entity) = self.state.entity(id).filter(|entity| !entity.borrow().gone) else { return };
+        let due = entity.borrow().due();
+        self.run_turn(&mut entity.borrow_mut(), Mail::Committed(aftermath), Some(chain));
+        if entity.borrow().due() != due {
+            // Its actor sets the alarm.
+            self.try_send(id, Mail::Mark, Chain::default());
+        }
+    }
+
+    /// Runs the jobs, and then hands the store all that they and the turn changed, as one write.
     pub fn after_turn(self: &Rc<Self>) {
         loop {
             let Some(job) = self.jobs.borrow_mut().pop_front() else { break };
             match job {
                 Job::Start(spawn, chain) => self.start(*spawn, chain),
+                Job::Tell(id, aftermath, chain) => self.tell_party(id, aftermath, chain),
                 Job::Send(to, mail, chain) => self.send(to, mail, chain),
             }
         }
-        let ready = self.state.journal.borrow_mut().take();
-        if let Some((changes, sequels)) = ready {
-            if !changes.is_empty() {
-                self.state.host.write(changes);
-            }
-            sequels.into_iter().for_each(|sequel| sequel());
+        let (changes, sequels) = self.state.journal.borrow_mut().take();
+        if !changes.is_empty() {
+            self.state.host.write(changes);
         }
-        if !self.state.is_paused() && !self.to_wake.borrow().is_empty() && !self.state.journal.borrow().is_held() {
+        sequels.into_iter().for_each(|sequel| sequel());
+        if !self.state.is_paused() && !self.to_wake.borrow().is_empty() {
             self.unpark();
         }
     }
@@ -249,7 +265,7 @@ impl Scheduler {
         self.parked.borrow_mut().remove(&id).unwrap_or_default()
     }
 
-    pub fn unpark(self: &Rc<Self>) {
+    fn unpark(self: &Rc<Self>) {
         for id in self.to_wake.take() {
             let has_gone = self.try_send(id, Mail::Mark, Chain::default()).is_some();
             if has_gone {
@@ -261,12 +277,13 @@ impl Scheduler {
     /// Deals with mail for an entity that is not here.
     fn missed(self: &Rc<Self>, to: Id, mail: Mail, chain: Chain) {
         match mail {
-            Mail::Offer(proposal) => {
-                self.send(proposal.from, Mail::Settled(proposal, Err(Refusal::word("no_such_target"))), chain);
+            Mail::Relay(mut route, event) => route
+                .pop()
+                .into_iter()
+                .for_each(|next| self.send(next, Mail::relayed(take(&mut route), event.clone()), chain.clone())),
+            Mail::Question(question) => {
+                self.send(question.from, Answered::mail(to, question.ticket, Err(Silence::Ended)), chain)
             }
-            // Its last call gave what it made from nothing, so it had no side to apply.
-            Mail::Settled(_, Ok(())) => self.state.journal.borrow_mut().release(),
-            Mail::Question(question) => self.send(question.from, Answered::mail(to, question.ticket, None), chain),
             mail if mail.follows() => self.tell_registry(News::Missed(Box::new((to, mail, chain)))),
             _ => {}
         }

@@ -147,6 +147,7 @@ fn a_gift_is_not_accepted_until_it_is_durable_and_a_crash_never_splits_it() {
         let req = sim.begin_interaction(ann, bob, "give", json!({ "item": "coin", "count": 7 }));
         assert_eq!(sim.answer_to(ann, req), None);
         sim.world().store().commit_some(calls);
+        sim.run(async {});
         let accepted = sim.answer_to(ann, req) == Some(Ok(()));
         sim.crash();
         for name in ["ann", "bob"] {

@@ -94,7 +94,9 @@ fn too_deep(message: &ClientMessage) -> bool {
         ClientMessage::ActionRequested { args, .. } | ClientMessage::InteractionRequested { args, .. } => {
             args.iter().flatten().any(|(_, value)| deep(value))
         }
-        ClientMessage::Set { value, .. } | ClientMessage::Refused { req: value, .. } => deep(value),
+        ClientMessage::Set { value, .. }
+        | ClientMessage::Refused { req: value, .. }
+        | ClientMessage::Cancel { req: value } => deep(value),
         ClientMessage::Accepted { req, value } => value.iter().chain([req]).any(deep),
         _ => false,
     }
@@ -132,7 +134,15 @@ impl GatewaySessions {
             }
             None => session.refuse(message, zone_is_away()),
             Some(Stream { id: stream, node, .. }) => {
-                if let Some(req) = req_of(&mut message) {
+                if let ClientMessage::Cancel { req } = &mut message {
+                    // The zone knows the request by its ticket.
+                    *req = session
+                        .sent
+                        .iter()
+                        .find(|(_, sent)| sent.req == *req)
+                        .map(|(ticket, _)| ticket.to_string())
+                        .into();
+                } else if let Some(req) = req_of(&mut message) {
                     let req = replace(req, ticket.to_string().into());
                     session.sent.insert(ticket, Sent { req, to: node, at: Instant::now() });
                     self.visits.insert(ticket, visit);

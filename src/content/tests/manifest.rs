@@ -45,7 +45,7 @@ fn a_misspelt_key_is_one_problem_and_not_two() {
     assert_changed("player", "palyer", &[("world.toml:2", "did you mean `player`?")]);
     assert_changed(".map", ".mpa", &[("world.toml:4", "did you mean `map`?")]);
     assert_added("zones.field.collision.layer = ['ground']", &[("world.toml:6", "did you mean `layers`?")]);
-    assert_added("colour = 1", &[("world.toml:6", "the keys here are name, player")]);
+    assert_added("colour = 1", &[("world.toml:6", "the keys here are name, edition, player")]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::{
     entity::{Asker, Cx, Mail, Question, Reply},
-    model::{Id, Map, Refusal, Ticket},
+    model::{Id, Map, Name, Refusal, Ticket, Value, Withdrawal},
 };
 
 impl<S> Cx<'_, '_, S> {
@@ -47,10 +47,30 @@ impl<S> Cx<'_, '_, S> {
     ) -> Result<Ticket, Refusal> {
         self.turn.spend(1)?;
         let (ticket, from) = (self.ticket(), self.id());
-        self.turn.post(
-            player,
-            Mail::Question(Box::new(Question { ticket, from, on_behalf_of, action: action.into(), args })),
-        );
+        let question = Question { ticket, from, on_behalf_of, action: action.into(), args };
+        if player == from {
+            self.turn.pass_on(question);
+        } else {
+            self.turn.entity.extras().asking.push((ticket, player));
+            self.turn.post(player, Mail::Question(Box::new(question)));
+        }
         Ok(ticket)
+    }
+
+    /// Takes back a question to this entity's own client.
+    pub(crate) fn withdraw(&mut self, ticket: Ticket, reason: Withdrawal) {
+        self.turn.withdraw_question(ticket, reason);
+    }
+
+    /// Gives the `accepted` of the request being performed a value.
+    pub fn set_value(&mut self, value: impl Into<Value>) {
+        if let Some(reply) = &mut self.turn.reply {
+            reply.set_value(value);
+        }
+    }
+
+    /// Says where in a script the refusal that is about to be given comes from.
+    pub(crate) fn refused_at(&mut self, file: Name, line: u32) {
+        self.turn.refused_at = Some((file, line));
     }
 }

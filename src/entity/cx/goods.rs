@@ -1,80 +1,113 @@
 //! What a behavior can do with items.
 
+use std::{any::Any, collections::BTreeSet};
+
 use crate::{
-    entity::{Cx, Mail, Offer, Proposal, cannot_save},
-    items::Open,
-    model::{BAG, EQUIPPED, Goods, Id, Name, Refusal, Ticket},
+    entity::{Cx, Output, cannot_save},
+    items::{Capacity, Committed, Ledger, Step},
+    model::{BAG, Event, Goods, Id, Refusal, Ticket},
 };
 
+/// Goods to give to another entity's bag and goods to take from it. It is a commit of two steps.
+#[derive(Clone, Debug, Default)]
+pub struct Offer {
+    give: Goods,
+    want: Goods,
+}
+
+impl Offer {
+    /// What is given is made from nothing, and what is taken is used up.
+    pub fn make(give: Goods, want: Goods) -> Self {
+        Self { give, want }
+    }
+
+    pub(crate) fn steps(self, to: Id) -> [Step; 2] {
+        [Step::transfer(Some(to), None, self.want), Step::transfer(None, Some(to), self.give)]
+    }
+}
+
+/// An offer of this entity's has ended. What it changes on hearing this is saved together with the goods.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settled {
+    /// What [`Cx::offer`] gave.
+    pub ticket: Ticket,
+    /// Whether the goods moved.
+    pub outcome: Result<(), Refusal>,
+}
+
 impl<S> Cx<'_, '_, S> {
-    /// How many of an item the entity's bag holds.
-    pub fn count(&self, item: &str) -> u64 {
-        self.turn.entity.ledger().available(BAG, item)
+    /// Does all of the steps, in order, or none. Their entities must be in this zone.
+    ///
+    /// They go to the database in one write with all else that this turn changes, and the turn's answers wait for that.
+    /// The refusal is `missing_items`, `inventory_full`, `changed`, `gone`, `not_allowed` or `unavailable`, or
+    /// `bad_request` for a step that makes no sense.
+    pub fn commit(&mut self, steps: impl IntoIterator<Item = Step>) -> Result<Committed, Refusal> {
+        self.check_store()?;
+        self.commit_lazily(steps).inspect(|_| self.make_durable())
     }
 
-    pub(crate) fn goods(&self, place: &str) -> impl Iterator<Item = (&Name, &u64)> + use<'_, S> {
-        self.turn.entity.ledger().goods(place)
+    /// As [`Cx::commit`], for a change that nobody waits for. It is saved within `save_every_ms`, still in one write.
+    pub fn commit_lazily(&mut self, steps: impl IntoIterator<Item = Step>) -> Result<Committed, Refusal> {
+        self.turn.commit(steps)
     }
 
-    pub(crate) fn is_equipped(&self, item: &str) -> bool {
-        self.turn.entity.ledger().held(EQUIPPED, item) > 0
-    }
-
-    /// The places that hold anything.
-    pub(crate) fn places(&self) -> Vec<Name> {
-        self.turn.entity.ledger().places.keys().cloned().collect()
-    }
-
-    /// What a place holds that no open offer has set aside.
-    pub(crate) fn available(&self, place: &str) -> Goods {
-        let ledger = self.turn.entity.ledger();
-        ledger
-            .goods(place)
-            .map(|(item, _)| (item.clone(), ledger.available(place, item)))
-            .filter(|(_, n)| *n > 0)
-            .collect()
-    }
-
-    /// Says how many stacks each place takes.
-    pub(crate) fn set_slots(&mut self, slots: Option<u32>) {
-        self.turn.entity.extras().ledger.slots = slots;
-    }
-
-    pub(crate) fn check_goods(&self, place: &str, outgoing: &Goods, incoming: &Goods) -> Result<(), Refusal> {
-        self.turn.entity.ledger().check(place, outgoing, incoming, self.definitions())
-    }
-
-    /// Destroys and makes goods in one place. The caller has seen to [`Cx::check_goods`].
-    pub(crate) fn swap_goods(&mut self, place: &str, outgoing: &Goods, incoming: &Goods) {
-        self.turn.swap_goods(&place.into(), outgoing, incoming);
-    }
-
-    /// Makes an offer to an entity of this zone. This entity always hears [`Settled`], before any time passes.
+    /// Commits an offer to an entity of this zone, lazily. This entity always hears [`Settled`], before any time passes.
     pub fn offer(&mut self, to: Id, offer: Offer) -> Result<Ticket, Refusal> {
         let world = self.definitions();
         world.check_goods(&offer.give).and(world.check_goods(&offer.want)).map_err(Refusal::bad_request)?;
-        // One that despawns may still pay out what it makes from nothing, as a boss does on dying.
-        if self.turn.entity.is_leaving() && !(self.is_despawning() && offer.place.is_none()) {
-            return Err(Refusal::word("no_such_target"));
-        }
-        if offer.needs_store {
-            self.check_store()?;
-        }
-        if let Some(place) = &offer.place {
-            self.turn.check_keeper(&offer.want)?;
-            self.check_goods(place, &offer.give, &offer.want)?;
-        }
-        self.turn.spend(1)?;
-        let (ticket, from) = (self.ticket(), self.id());
-        let open =
-            Open { ticket, place: offer.place.clone(), outgoing: offer.give.clone(), incoming: offer.want.clone() };
-        self.turn.entity.extras().ledger.open(open);
-        self.turn.post(to, Mail::Offer(Box::new(Proposal { ticket, from, offer })));
+        let outcome = match self.commit_lazily(offer.steps(to)) {
+            Err(refusal) if refusal.reason == "script_error" => return Err(refusal),
+            Err(refusal) if refusal.reason == "gone" => Err(Refusal::word("no_such_target")),
+            outcome => outcome.map(drop),
+        };
+        let ticket = self.ticket();
+        self.raise(Settled { ticket, outcome });
         Ok(ticket)
     }
 
     /// Refuses while the database is failing.
     pub(crate) fn check_store(&self) -> Result<(), Refusal> {
         if self.turn.zone.host.can_save() { Ok(()) } else { Err(cannot_save()) }
+    }
+
+    /// Says how much the entity takes in. Until this is called, that is nothing.
+    pub fn set_capacity(&mut self, capacity: Capacity) {
+        if self.ledger().capacity != capacity {
+            self.turn.entity.ledger_mut().capacity = capacity;
+        }
+    }
+
+    /// How many of an item the entity's bag holds.
+    pub fn count(&self, item: &str) -> u64 {
+        self.ledger().count(BAG, item)
+    }
+
+    /// All that the entity's bag holds.
+    pub fn bag(&self) -> Goods {
+        self.ledger().counts(BAG)
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        self.turn.entity.ledger()
+    }
+
+    /// Looks into the ledger of an entity of this zone that is not about to despawn.
+    pub(crate) fn ledger_of<R>(&mut self, id: Id, look: impl FnOnce(&Ledger) -> R) -> Option<R> {
+        self.turn.with_entity(id, |entity| (!entity.is_despawning()).then(|| look(entity.ledger())))?
+    }
+
+    /// Those of the entities that this turn spawns or writes to, which a commit made now would find without that.
+    pub(crate) fn awaiting_mail(&self, entities: impl Iterator<Item = Id>) -> Vec<Id> {
+        let Output { sends, spawns, .. } = &self.turn.out;
+        let awaits =
+            |id: &Id| sends.iter().any(|(to, _)| to == id) || spawns.iter().any(|it| it.record.snapshot.id == *id);
+        entities.filter(|id| *id != self.id()).collect::<BTreeSet<_>>().into_iter().filter(awaits).collect()
+    }
+
+    /// This entity hears the event once each of these has read what it has been sent so far.
+    pub(crate) fn after_mail(&mut self, mut entities: Vec<Id>, event: impl Any + Send + Sync) {
+        entities.insert(0, self.id());
+        self.turn.relay(entities, Event::new(self.id(), event));
     }
 }

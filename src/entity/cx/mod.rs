@@ -7,6 +7,8 @@ mod properties;
 mod surroundings;
 mod walking;
 
+pub use goods::{Offer, Settled};
+
 use std::{any::Any, sync::atomic::Ordering::Relaxed};
 
 use super::{Behavior, FieldChange, Mail, NEVER, Note, Turn};
@@ -162,6 +164,7 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         self.turn.entity.flags.alive = alive;
         if !alive {
             self.turn.tell_parent();
+            self.turn.end_conversations("unavailable");
         }
     }
 

@@ -68,6 +68,11 @@ impl<S> Cx<'_, '_, S> {
         }
     }
 
+    /// The instances of a template on this entity's tile.
+    pub(crate) fn underfoot(&self, template: &str) -> Vec<Id> {
+        self.turn.zone.board.borrow().on_tile(self.tile(), template)
+    }
+
     /// The template of an entity in any zone.
     pub(crate) fn template_of(&self, id: Id) -> Option<Name> {
         self.turn.zone.host.template_of(id)

@@ -1,16 +1,11 @@
-//! A player's entity and its client: attaching, requests, questions, and lingering.
+//! A player's entity and its client: attaching, requests, and lingering.
 
-use std::{mem::take, sync::Arc};
+use std::sync::{Arc, Weak};
 
 use crate::{
-    entity::{Mail, NEVER, Note, Outcome, PendingExit, Reply, Request, Turn},
-    model::{
-        Authority, ClientMessage, Event, Id, Map, Millis, Refusal, ServerMessage, Sink, Ticket, Value, check_size,
-    },
+    entity::{Asked, Mail, NEVER, Note, Outcome, PendingExit, Reply, Request, Silence, Turn},
+    model::{Authority, ClientMessage, Id, Map, Millis, Refusal, ServerMessage, Sink, Value, Withdrawal, check_size},
 };
-
-/// How many of the server's questions one client may have open. Further ones count as unanswered.
-const MAX_QUESTIONS: usize = 32;
 
 /// One stay of one socket.
 #[derive(Clone)]
@@ -23,7 +18,9 @@ pub struct Client {
 pub struct ClientAttachment {
     pub client: Option<Client>,
     pub leave_at: Option<Millis>,
-    asked: Vec<Asked>,
+    pub asked: Vec<Asked>,
+    /// The player's interactions that may still be owed an answer, each with its target.
+    pub requests: Vec<(Weak<Value>, Id)>,
     /// The player has called off what they last asked of another, who may not have heard of it yet.
     pub called_off: bool,
 }
@@ -39,38 +36,6 @@ impl ClientAttachment {
     }
 }
 
-pub struct Question {
-    pub ticket: Ticket,
-    pub from: Id,
-    /// Who the client is told is asking.
-    pub on_behalf_of: Id,
-    pub action: String,
-    pub args: Map,
-}
-
-struct Asked {
-    req: u64,
-    ticket: Ticket,
-    from: Id,
-    until: Millis,
-}
-
-/// A question to a client has ended.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Answered {
-    /// What [`Cx::ask`] gave.
-    pub ticket: Ticket,
-    /// `None` if it was refused or unanswered; else the value sent, or `true`.
-    pub value: Option<Value>,
-}
-
-impl Answered {
-    pub(crate) fn mail(player: Id, ticket: Ticket, value: Option<Value>) -> Mail {
-        Mail::Event(Event::new(player, Self { ticket, value }))
-    }
-}
-
 impl Turn<'_> {
     pub fn attach(&mut self, client: Client) -> Result<Outcome, Refusal> {
         let extras = self.entity.extras();
@@ -81,7 +46,7 @@ impl Turn<'_> {
         if let Some(old) = extras.attachment.client.replace(client) {
             old.sink.deliver(&ServerMessage::error("replaced", "This character has signed in elsewhere.").into());
         }
-        self.drop_questions();
+        self.end_client_conversations("cancelled");
         self.greet_again();
         Ok(Outcome::Done)
     }
@@ -113,7 +78,7 @@ impl Turn<'_> {
         }
         self.entity.extras().attachment.client = None;
         self.out.notes.push(Note::Detach);
-        self.drop_questions();
+        self.end_client_conversations("cancelled");
         self.linger(if linger { self.zone.host.linger_ms() } else { 0 });
     }
 
@@ -134,13 +99,14 @@ impl Turn<'_> {
 
     pub fn expire_attachment(&mut self) {
         let now = self.now;
-        self.withdraw_questions(|asked| asked.until <= now);
+        self.withdraw_questions(|asked| asked.until <= now, Withdrawal::TimedOut);
         if self.entity.extras().attachment.leave_at.take_if(|at| *at <= now).is_some() {
             self.request_exit(PendingExit::Leave);
         }
     }
 
-    pub fn hear_client(&mut self, visit: Id, message: ClientMessage, reply: Option<Reply>) {
+    pub fn hear_client(&mut self, visit: Id, message: ClientMessage, mut reply: Option<Reply>) {
+        reply.iter_mut().for_each(|reply| reply.player = Some(self.entity.id));
         match (message, reply) {
             (_, reply) if !self.is_visiting(visit) => reply.into_iter().for_each(|reply| {
                 reply.send(Err(Refusal::new("not_allowed", "This character has signed in elsewhere.")));
@@ -153,7 +119,10 @@ impl Turn<'_> {
                 if !self.entity.flags.alive {
                     return self.answer(reply, &interaction, Err(Refusal::new("unavailable", "You are dead.")));
                 }
-                self.entity.extras().attachment.called_off = false;
+                let attachment = &mut self.entity.extras().attachment;
+                attachment.called_off = false;
+                attachment.requests.retain(|(req, _)| req.strong_count() > 0);
+                attachment.requests.push((Arc::downgrade(&reply.req), target));
                 let request = Request { name: interaction, args: args.unwrap_or_default(), asker: Some(self.stamp()) };
                 self.post(target, Mail::Request(Box::new(request), reply));
             }
@@ -163,9 +132,12 @@ impl Turn<'_> {
             }
             (ClientMessage::Accepted { req, value }, _) => {
                 let value = Some(value.unwrap_or(Value::Bool(true))).filter(|value| check_size(value).is_ok());
-                self.end_questions(|asked| req == asked.req, value);
+                self.end_questions(|asked| req == asked.req, &value.ok_or(Silence::Declined));
             }
-            (ClientMessage::Refused { req, .. }, _) => self.end_questions(|asked| req == asked.req, None),
+            (ClientMessage::Refused { req, .. }, _) => {
+                self.end_questions(|asked| req == asked.req, &Err(Silence::Declined))
+            }
+            (ClientMessage::Cancel { req }, _) => self.cancel_requests(|open| *open == req, "cancelled"),
             _ => {}
         }
     }
@@ -179,36 +151,5 @@ impl Turn<'_> {
         let (name, value) = self.admit_property(name, value)?;
         self.put_property(name, value);
         Ok(())
-    }
-
-    pub fn pass_on(&mut self, Question { ticket, from, on_behalf_of, action, args }: Question) {
-        let attachment = self.entity.extras.as_ref().map(|extras| &extras.attachment);
-        if !attachment.is_some_and(|attachment| attachment.client.is_some() && attachment.asked.len() < MAX_QUESTIONS) {
-            return self.post(from, Answered::mail(self.entity.id, ticket, None));
-        }
-        let (req, until) = (ticket.0.serial(), self.now.saturating_add(self.zone.host.answer_ms()));
-        self.entity.extras().attachment.asked.push(Asked { req, ticket, from, until });
-        let message = ServerMessage::ActionRequested { req, action, args, from: on_behalf_of };
-        self.out.notes.push(Note::Own(Box::new(message.into())));
-    }
-
-    pub fn drop_questions(&mut self) {
-        self.withdraw_questions(|_| true);
-    }
-
-    fn withdraw_questions(&mut self, ended: impl Fn(&Asked) -> bool) {
-        for asked in self.entity.extras.iter().flat_map(|extras| &extras.attachment.asked).filter(|asked| ended(asked))
-        {
-            self.out.notes.push(Note::Own(Box::new(ServerMessage::Withdrawn { req: asked.req }.into())));
-        }
-        self.end_questions(ended, None);
-    }
-
-    fn end_questions(&mut self, ended: impl Fn(&Asked) -> bool, value: Option<Value>) {
-        let (ended, open): (Vec<_>, _) = take(&mut self.entity.extras().attachment.asked).into_iter().partition(ended);
-        self.entity.extras().attachment.asked = open;
-        for asked in ended {
-            self.post(asked.from, Answered::mail(self.entity.id, asked.ticket, value.clone()));
-        }
     }
 }

@@ -5,7 +5,8 @@ use tokio::sync::oneshot;
 
 use crate::{
     entity::{Cause, NEVER, PendingExit, Turn, Writer},
-    model::{Audience, BAG, Goods, Id, Inspection, Listed, Map, Name, Patch, Refusal, Tile, Waiting},
+    items::Step,
+    model::{Audience, Goods, Id, Inspection, Listed, Map, Name, Patch, Refusal, Tile, Waiting},
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -60,12 +61,7 @@ impl Turn<'_> {
             Command::Reenter => self.request_exit(PendingExit::Travel(self.zone.name.clone(), self.entity.tile)),
             Command::PutBehavior(name, settings) => self.put_behavior(name, settings)?,
             Command::RemoveBehavior(name) => self.remove_behavior(name)?,
-            Command::Give(goods) => {
-                let world = &self.content.rules.definitions;
-                world.check_goods(&goods).map_err(Refusal::bad_request)?;
-                self.entity.ledger().check(BAG, &Goods::new(), &goods, world)?;
-                self.swap_goods(&BAG.into(), &Goods::new(), &goods);
-            }
+            Command::Give(goods) => _ = self.commit([Step::transfer(None, Some(self.entity.id), goods)])?,
         }
         self.hurry();
         Ok(Outcome::Done)

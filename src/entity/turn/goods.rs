@@ -1,46 +1,100 @@
-//! A turn's changes to its entity's ledger.
+//! An entity's own items: loading them, and fitting them to content that has changed.
+
+use std::sync::Arc;
 
 use crate::{
-    entity::{Asker, Turn},
-    model::{BAG, Definitions, Goods, Name, Refusal},
+    entity::{MAX_UNIQUES_AT_ONCE, Renamed, Turn, follow, new_item_data},
+    items::{ItemMove, Pocket},
+    model::{BAG, Change, EQUIPPED, Holding, Item, Lot, Map, Name, Unique, Values},
 };
 
-/// One count that a turn changed.
-pub struct Shift {
-    pub place: Name,
-    pub item: Name,
-    pub before: u64,
-}
-
-/// The goods in one of this entity's places have changed.
-#[derive(Clone, Debug)]
-pub struct GoodsChanged {
-    pub place: Name,
-}
-
 impl Turn<'_> {
-    pub fn shift(&mut self, place: &Name, item: &Name, count: u64) {
-        let ledger = &mut self.entity.extras().ledger;
-        let before = ledger.held(place, item);
-        ledger.set(place, item, count);
-        self.out.shifts.push(Shift { place: place.clone(), item: item.clone(), before });
+    pub fn own_pocket(&self, place: &str) -> Pocket {
+        Pocket { owner: self.entity.id, place: place.into() }
     }
 
-    /// Moves goods that have been checked.
-    pub fn swap_goods(&mut self, place: &Name, outgoing: &Goods, incoming: &Goods) {
-        for (item, count) in outgoing {
-            self.shift(place, item, self.entity.ledger().held(place, item).saturating_sub(*count));
+    pub fn move_own(&mut self, from: &str, to: &str, lot: Lot) {
+        self.move_lot(ItemMove { from: Some(self.own_pocket(from)), to: Some(self.own_pocket(to)), lot });
+    }
+
+    pub fn new_unique(&self, item: &Name, data: Arc<Values>) -> Lot {
+        Lot { item: item.clone(), count: 1, unique: Some(Unique { id: self.zone.host.next_id(), data }) }
+    }
+
+    /// Fills the ledger. With `unsaved`, the database does not have these yet.
+    pub fn load_goods(&mut self, items: Vec<Holding>, unsaved: bool) {
+        items.iter().for_each(|held| self.entity.ledger_mut().put(&held.place, &held.lot()));
+        if unsaved && self.entity.saved && self.zone.keeps_everything {
+            let (id, holdings) = (self.entity.id, self.entity.ledger().holdings());
+            self.out.changes.extend(holdings.into_iter().map(|held| Change::Hold(id, held)));
         }
-        for (item, count) in incoming {
-            self.shift(place, item, self.entity.ledger().held(place, item) + count);
+        self.fit_goods();
+    }
+
+    /// Does to the ledger what a reload did to the database.
+    pub fn rename_goods(&mut self, renamed: &Renamed) {
+        if renamed.is_empty() {
+            return;
         }
-        self.raise_own(GoodsChanged { place: place.clone() });
+        let mut holdings = self.entity.ledger().holdings();
+        holdings.retain(|held| renamed.contains_key(&held.item));
+        holdings.iter().for_each(|held| self.entity.ledger_mut().take(&held.place, &held.lot()));
+        for held in &holdings {
+            if let Some(item) = follow(renamed, &held.item) {
+                self.entity.ledger_mut().put(&held.place, &Lot { item: item.clone(), ..held.lot() });
+            }
+        }
+    }
+
+    /// An item may have gained or lost its properties or its slot while this entity held it.
+    pub fn fit_goods(&mut self) {
+        let world = &self.content.rules.definitions;
+        if self.entity.ledger().places().next().is_none() {
+            return;
+        }
+        for held in self.entity.ledger().holdings() {
+            world.items.get(&held.item).into_iter().for_each(|item| self.fit_lot(&held, item));
+        }
+        let mut slots = Vec::new();
+        for lot in self.entity.ledger().lots(EQUIPPED).collect::<Vec<_>>() {
+            let Some(item) = world.items.get(&lot.item) else { continue };
+            if !world.can_equip(item) || item.slot.as_ref().is_some_and(|slot| slots.contains(&slot)) {
+                self.move_own(EQUIPPED, BAG, lot);
+            }
+            slots.extend(&item.slot);
+        }
+    }
+
+    fn fit_lot(&mut self, held: &Holding, item: &Item) {
+        let (pocket, lot) = (self.own_pocket(&held.place), held.lot());
+        let replacements = match &held.unique {
+            Some(_) if !item.is_unique() => vec![Lot::stack(held.item.clone(), 1)],
+            None if item.is_unique() && held.count <= MAX_UNIQUES_AT_ONCE => {
+                let data = Arc::new(new_item_data(&held.item, item, Map::new()).unwrap_or_default());
+                (0..held.count).map(|_| self.new_unique(&held.item, data.clone())).collect()
+            }
+            Some(Unique { id, data }) => {
+                let renamed = with_renames(data, item).map(|data| Unique { id: *id, data: Arc::new(data) });
+                return renamed.into_iter().for_each(|unique| {
+                    self.replace_item(pocket.clone(), lot.clone(), Lot { unique: Some(unique), ..lot.clone() });
+                });
+            }
+            None => return,
+        };
+        self.move_lot(ItemMove { from: Some(pocket.clone()), to: None, lot });
+        replacements.into_iter().for_each(|lot| self.move_lot(ItemMove { from: None, to: Some(pocket.clone()), lot }));
     }
 }
 
-impl Asker {
-    /// Whether its bag could give up `outgoing` and take `incoming`.
-    pub(crate) fn check_bag(&self, outgoing: &Goods, incoming: &Goods, world: &Definitions) -> Result<(), Refusal> {
-        self.ledger.check(BAG, outgoing, incoming, world)
+/// An item's data with each property's `was` followed, if any applies.
+fn with_renames(data: &Values, item: &Item) -> Option<Values> {
+    let mut renamed = None;
+    for (name, property) in item.properties.iter().filter(|(name, _)| !data.contains_key(*name)) {
+        if let Some((old, value)) = property.was.as_ref().and_then(|old| data.get_key_value(old)) {
+            let data = renamed.get_or_insert_with(|| data.clone());
+            data.remove(old);
+            data.insert(name.clone(), value.clone());
+        }
     }
+    renamed
 }

@@ -4,12 +4,15 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use crate::{
     entity::{
-        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, Slot, Start, Stop, Turn,
-        ZoneState, buildable,
+        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, SPAWN_COST, Slot, Start,
+        Stop, Turn, ZoneState, buildable,
     },
-    model::{Change, Event, Holding, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},
+    model::{Change, Event, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},
     space::EntityFlags,
 };
+
+/// Behaviors and scripts may not spawn into a zone that holds this many entities which they spawned.
+const MAX_SPAWNED: usize = 100_000;
 
 /// All that a zone needs to start an entity.
 pub struct SpawnRecord {
@@ -37,7 +40,7 @@ impl SpawnRecord {
     }
 }
 
-/// What becomes of an entity once it has no offer open.
+/// What becomes of an entity when its turn ends.
 pub enum PendingExit {
     Travel(Name, Tile),
     /// Its player has left.
@@ -102,12 +105,7 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
     turn.dirty.snapshot = spawn.edited;
     turn.dirty.greet = true;
     turn.dirty.slots = if why == Start::Fresh { u64::MAX } else { 0 };
-    for Holding { place, item, count } in items {
-        match why {
-            Start::Fresh => turn.shift(&place, &item, count),
-            _ => turn.entity.extras().ledger.set(&place, &item, count),
-        }
-    }
+    turn.load_goods(items, why == Start::Fresh);
     faults.into_iter().for_each(|fault| turn.fault(fault));
     for slot in 0..turn.entity.slots.len() {
         turn.run(slot, |behavior, at| behavior.start(why, at));
@@ -138,6 +136,21 @@ impl Turn<'_> {
         Ok(())
     }
 
+    pub fn prepare_spawn(&self, template: &str, tile: Tile, set: &Map) -> Result<SpawnRecord, Refusal> {
+        let spawn = self.zone.prepare_spawn(template, tile, set)?;
+        self.check_refs(template, set).map(|()| spawn)
+    }
+
+    pub fn prepare_child(&mut self, template: &str, tile: Tile, set: &Map) -> Result<SpawnRecord, Refusal> {
+        if self.zone.spawned.get() + self.out.spawns.len() >= MAX_SPAWNED {
+            return Err(Refusal::new("not_allowed", format!("the zone already holds {MAX_SPAWNED} spawned entities")));
+        }
+        self.spend(SPAWN_COST)?;
+        let mut spawn = self.prepare_spawn(template, tile, set)?;
+        spawn.record.snapshot.inner.parent = Some(self.entity.id);
+        Ok(spawn)
+    }
+
     pub fn tell_parent(&mut self) {
         if let Some(parent) = self.entity.extras.as_mut().and_then(|extras| extras.parent.take()) {
             self.zone.spawned.set(self.zone.spawned.get() - 1);
@@ -148,14 +161,14 @@ impl Turn<'_> {
         }
     }
 
-    /// Ends the behaviors, if the entity is to go and nothing holds it.
+    /// Ends the behaviors, if the entity is to go.
     pub fn prepare_exit(&mut self) -> Option<PendingExit> {
-        if !self.entity.is_leaving() || self.entity.ledger().has_open_offers() {
+        if !self.entity.is_leaving() {
             return None;
         }
         self.raise_own(Leaving);
         self.drain();
-        let extras = self.entity.extras.as_ref().filter(|extras| !extras.ledger.has_open_offers())?;
+        let extras = self.entity.extras.as_ref()?;
         let why = match extras.exit.as_ref()? {
             PendingExit::Travel(..) => Stop::Travelled,
             PendingExit::Leave => Stop::Left,
@@ -165,7 +178,7 @@ impl Turn<'_> {
             self.run(slot, |behavior, at| behavior.terminate(why, at));
         }
         self.pending.clear();
-        self.drop_questions();
+        self.end_conversations("no_such_target");
         let exit = self.entity.extras().exit.take()?;
         if matches!(exit, PendingExit::Despawn) {
             self.tell_parent();

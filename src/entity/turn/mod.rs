@@ -1,24 +1,30 @@
 //! One turn: an entity handles one message or timer, and what it does is gathered and sent at the end.
 
+mod change;
 mod client;
 mod command;
+mod commit;
+mod edits;
 mod goods;
 mod lifecycle;
-mod offer;
 mod properties;
+mod questions;
 mod reconfigure;
 mod reload;
 mod report;
+mod transfer;
 
 pub use client::*;
 pub use command::*;
-pub use goods::*;
+pub use commit::*;
+pub use edits::*;
 pub use lifecycle::*;
-pub use offer::*;
 pub use properties::*;
+pub use questions::*;
 pub use reconfigure::*;
 pub use reload::*;
 pub use report::*;
+pub use transfer::*;
 
 use std::{
     any::Any,
@@ -62,6 +68,8 @@ pub struct Turn<'e> {
     pub pending: VecDeque<Pending>,
     handled: usize,
     pub reply: Option<Reply>,
+    /// The script and line that the next refusal comes from.
+    pub refused_at: Option<(Name, u32)>,
     /// Set in the entity's first turn in this zone.
     pub arrival: Option<Start>,
     pub began: (Tile, EntityFlags),
@@ -74,7 +82,7 @@ pub struct Output {
     pub notes: Vec<Note>,
     pub sends: Vec<(Id, Mail)>,
     pub spawns: Vec<SpawnRecord>,
-    pub shifts: Vec<Shift>,
+    pub edits: Vec<Edit>,
     pub changes: Vec<Change>,
 }
 
@@ -110,6 +118,7 @@ impl<'e> Turn<'e> {
             pending: VecDeque::new(),
             handled: 0,
             reply: None,
+            refused_at: None,
             arrival: None,
             out: Output::default(),
             dirty: Dirty::default(),
@@ -181,9 +190,9 @@ impl<'e> Turn<'e> {
         slot: usize,
         call: impl FnOnce(&mut dyn Running, At) -> R,
     ) -> Result<Option<R>, Panicked> {
-        let Output { notes, sends, spawns, shifts, .. } = &self.out;
+        let Output { notes, sends, spawns, edits, .. } = &self.out;
         let checkpoint = Checkpoint {
-            lengths: [notes.len(), sends.len(), spawns.len(), shifts.len(), self.pending.len()],
+            lengths: [notes.len(), sends.len(), spawns.len(), edits.len(), self.pending.len()],
             tile: self.entity.tile,
             flags: self.entity.flags,
             was_leaving: self.entity.is_leaving(),
@@ -202,18 +211,12 @@ impl<'e> Turn<'e> {
 
     #[cold]
     fn undo(&mut self, checkpoint: &Checkpoint) {
-        let [notes, sends, spawns, shifts, pending] = checkpoint.lengths;
+        let [notes, sends, spawns, edits, pending] = checkpoint.lengths;
         self.out.notes.truncate(notes);
         self.out.spawns.truncate(spawns);
         self.pending.truncate(pending);
-        for (_, mail) in self.out.sends.split_off(sends) {
-            if let Mail::Offer(proposal) = mail {
-                self.entity.extras().ledger.close(proposal.ticket);
-            }
-        }
-        for shift in self.out.shifts.split_off(shifts).into_iter().rev() {
-            self.entity.extras().ledger.set(&shift.place, &shift.item, shift.before);
-        }
+        self.out.sends.truncate(sends);
+        self.undo_edits(edits);
         (self.entity.tile, self.entity.flags) = (checkpoint.tile, checkpoint.flags);
         if !checkpoint.was_leaving {
             self.entity.extras().exit = None;
@@ -264,18 +267,18 @@ impl<'e> Turn<'e> {
         self.zone.meters.faults.fetch_add(1, Relaxed);
         let what = format!("{} {} in {}", self.entity.blueprint.name, self.entity.id, self.zone.name);
         self.zone.log_fault(&what, &message, self.now);
-        self.note(IncidentKind::Fault, message);
+        self.note(IncidentKind::Fault, message, None);
     }
 
     /// Each kind has its own allowance, so that a run of refusals cannot hide a fault.
-    pub fn note(&mut self, kind: IncidentKind, mut message: String) {
+    pub fn note(&mut self, kind: IncidentKind, mut message: String, player: Option<Id>) {
         message.truncate(message.floor_char_boundary(1000));
-        let at = self.now;
+        let (at, (file, line)) = (self.now, self.refused_at.take_if(|_| player.is_some()).unzip());
         let recent = &mut self.entity.extras().recent;
         if recent.iter().filter(|incident| incident.kind == kind).count() == MAX_RECENT {
             recent.remove(recent.iter().position(|incident| incident.kind == kind).unwrap_or_default());
         }
-        recent.push_back(Incident { at, kind, message });
+        recent.push_back(Incident { at, kind, message, file, line, player });
     }
 }
 

@@ -33,11 +33,8 @@ impl Turn<'_> {
         self.content.rules.loadout(&self.entity.blueprint, inner).map_err(Refusal::bad_request)
     }
 
-    /// The entity's snapshot, less what is shelved.
     pub fn draft(&self) -> Snapshot {
-        let mut snapshot = self.entity.snapshot(&self.zone.name);
-        snapshot.inner.behaviors.retain(|saved| self.entity.slot(&saved.name).is_some());
-        snapshot
+        self.entity.draft(&self.zone.name)
     }
 
     /// Changes one setting from inside a behavior's call, when slots must stay where they are.

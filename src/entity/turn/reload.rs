@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     entity::{Blueprint, Cause, PendingExit, Rules, Spec, Turn, Writer, admit},
-    model::{Holding, Id, Inner, Name, SavedBehavior, Value, Values},
+    model::{Id, Inner, Name, SavedBehavior, Value, Values},
 };
 
 /// Old names, each with its new one, or with none if what it named is discarded.
@@ -99,6 +99,7 @@ impl Turn<'_> {
         self.entity.properties = carry_over(&old, blueprint, self.entity.properties.as_deref(), migrated);
         self.entity.blueprint = blueprint.clone();
         self.rename_goods(&changes.items);
+        self.fit_goods();
         if self.entity.extras.is_some() || !shelved.is_empty() {
             self.entity.extras().shelved = shelved;
         }
@@ -134,19 +135,6 @@ impl Turn<'_> {
         self.entity.saved = false;
         self.entity.slots.clear();
         self.request_exit(PendingExit::Despawn);
-    }
-
-    /// Does to the ledger what the reload did to the `item` table.
-    fn rename_goods(&mut self, renamed: &Renamed) {
-        let mut holdings = self.entity.ledger().holdings();
-        holdings.retain(|holding| renamed.contains_key(&holding.item));
-        for Holding { place, item, .. } in &holdings {
-            self.entity.extras().ledger.set(place, item, 0);
-        }
-        for Holding { place, item, count } in &holdings {
-            let ledger = &mut self.entity.extras().ledger;
-            follow(renamed, item).into_iter().for_each(|new| ledger.set(place, new, ledger.held(place, new) + count));
-        }
     }
 }
 

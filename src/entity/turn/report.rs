@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use crate::{
-    entity::{Chain, Client, Mail, Shown, SpawnRecord, Start, Turn},
-    model::{Change, Event, Facing, Holding, Id, Map, Name, Notice, Priority, ServerMessage, Tile, Value},
+    entity::{Aftermath, Chain, Client, Mail, Shown, SpawnRecord, Start, Turn},
+    model::{Change, Event, Facing, Id, Map, Name, Notice, Priority, ServerMessage, Tile, Value},
     space::{EntityFlags, Seen, TemplateInfo, View, ViewEntry, Watch},
 };
 
@@ -40,8 +40,10 @@ pub struct FieldChange {
 pub struct Finished {
     pub report: Option<Report>,
     pub spawns: Vec<SpawnRecord>,
+    /// The other parties to its commits, which hear of them before anything else happens.
+    pub parties: Vec<(Id, Aftermath)>,
     pub sends: Vec<(Id, Mail)>,
-    /// There is one if there are spawns or sends, or if the turn had one and made no report.
+    /// There is one if there are spawns, parties or sends, or if the turn had one and made no report.
     pub chain: Option<Chain>,
 }
 
@@ -94,7 +96,7 @@ impl Turn<'_> {
         if exit.is_none() {
             rare.greeting = self.greeting();
         }
-        self.save_changes();
+        let parties = self.save_changes();
         rare.exit = exit.map(|exit| self.depart(exit));
         if self.dirty.everything {
             rare.recast = Some(self.entity.blueprint.info.clone());
@@ -110,13 +112,13 @@ impl Turn<'_> {
             self.zone.journal.borrow_mut().extend(take(&mut self.out.changes));
         }
         let (spawns, sends) = (take(&mut self.out.spawns), take(&mut self.out.sends));
-        let chain = (!spawns.is_empty() || !sends.is_empty()).then(|| self.chain().clone());
+        let chain = (!spawns.is_empty() || !parties.is_empty() || !sends.is_empty()).then(|| self.chain().clone());
         let has_news = is_rare || view.is_some() || !self.out.notes.is_empty() || self.began.1 != self.entity.flags;
         let report = has_news.then(|| {
             let (id, flags, notes) = (self.entity.id, self.entity.flags, take(&mut self.out.notes));
             Report { id, notes, flags, view, rare: is_rare.then(|| Box::new(rare)), chain: self.take_chain() }
         });
-        Finished { report, spawns, sends, chain: chain.or_else(|| self.take_chain()) }
+        Finished { report, spawns, parties, sends, chain: chain.or_else(|| self.take_chain()) }
     }
 
     /// Brings the views up to date, and tells clients whatever the turn's own messages did not.
@@ -213,20 +215,19 @@ impl Turn<'_> {
         }
     }
 
-    fn save_changes(&mut self) {
+    /// Gives what the other parties to this turn's commits are to hear.
+    fn save_changes(&mut self) -> Vec<(Id, Aftermath)> {
         let entity = &*self.entity;
-        let moved = self.began.0 != entity.tile || self.began.1.facing != entity.flags.facing;
-        let changed = self.dirty.snapshot || moved;
-        if (!changed && self.out.shifts.is_empty()) || !entity.saved || !self.zone.keeps_everything {
-            return;
+        let changed = self.dirty.snapshot || self.began.0 != entity.tile || self.began.1.facing != entity.flags.facing;
+        let snapshot =
+            (changed && entity.saved && self.zone.keeps_everything).then(|| entity.snapshot(&self.zone.name));
+        let (edits, parties) = if self.out.edits.is_empty() { Default::default() } else { self.close_edits() };
+        // What the turn loaded comes first, and any wait for durability that it asked for comes last.
+        let loaded = self.out.changes.iter().take_while(|change| matches!(change, Change::Hold(..))).count();
+        if snapshot.is_some() || !edits.is_empty() {
+            self.out.changes.splice(loaded..loaded, snapshot.map(Change::Save).into_iter().chain(edits));
         }
-        let snapshot = changed.then(|| Change::Save(entity.snapshot(&self.zone.name)));
-        let holdings = self.out.shifts.drain(..).map(|shift| {
-            let count = entity.ledger().held(&shift.place, &shift.item);
-            Change::Hold(entity.id, Holding { place: shift.place, item: shift.item, count })
-        });
-        // Ahead of any wait for durability that the turn asked for.
-        self.out.changes.splice(0..0, snapshot.into_iter().chain(holdings));
+        parties
     }
 
     pub fn post(&mut self, to: Id, mail: Mail) {

@@ -20,7 +20,7 @@ pub struct Failure {
     #[serde(skip)]
     header: Option<(&'static str, String)>,
     #[serde(flatten)]
-    refusal: Refusal,
+    refusal: Box<Refusal>,
     /// For a reload, all that is wrong with the world's files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     problems: Vec<Problem>,
@@ -30,7 +30,7 @@ pub type Answer = Result<HttpResponse, Failure>;
 
 impl Failure {
     pub fn new(status: StatusCode, reason: &'static str, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { status, header: None, refusal: Refusal::new(reason, message), problems: Vec::new() }
+        Self { status, header: None, refusal: Box::new(Refusal::new(reason, message)), problems: Vec::new() }
     }
 
     pub fn with_header(self, name: &'static str, value: impl ToString) -> Self {
@@ -78,7 +78,7 @@ impl From<Refusal> for Failure {
             // `name_taken`, `not_allowed`, and any word of a script's: the request was sound, and the world said no.
             _ => StatusCode::CONFLICT,
         };
-        Self { status, header: None, refusal, problems: Vec::new() }
+        Self { status, header: None, refusal: Box::new(refusal), problems: Vec::new() }
     }
 }
 

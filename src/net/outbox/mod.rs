@@ -281,7 +281,7 @@ impl Flush for Outbox {
 impl Sink for Outbox {
     fn deliver(&self, notice: &Notice) {
         match &notice.message {
-            ServerMessage::Accepted { req } | ServerMessage::Refused { req, .. } => self.add(Due::Now, |state| {
+            ServerMessage::Accepted { req, .. } | ServerMessage::Refused { req, .. } => self.add(Due::Now, |state| {
                 state.queue.push(notice);
                 if state.requests.is_full() {
                     self.has_room.notify_one();

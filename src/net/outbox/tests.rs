@@ -52,7 +52,7 @@ impl Picture {
         let (dx, dy) = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1)][chance.usize(..6)];
         match chance.u8(..200) {
             0 => ServerMessage::Zone { name: "z".into(), width: 99, height: 99, map: String::new() }.into(),
-            1..4 => ServerMessage::Accepted { req: number.into() }.into(),
+            1..4 => ServerMessage::Accepted { req: number.into(), value: None }.into(),
             4..8 => ServerMessage::Disappear { id }.into(),
             8..16 => ServerMessage::Chat { id, text: number.to_string() }.into(),
             16..30 => ServerMessage::Move { id, x: chance.i32(0..99), y: chance.i32(0..99), ms: 0 }.into(),
@@ -147,7 +147,7 @@ fn frames_are_bounded_unless_one_message_is_larger() {
     let mut queue = Queue::new(Format::Json);
     let lengths = (60..130).chain(65_480..65_540).chain([200_000]).chain([50; 5000]);
     let messages: Vec<_> =
-        lengths.map(|length| ServerMessage::Accepted { req: Value::from("x".repeat(length)) }).collect();
+        lengths.map(|length| ServerMessage::Accepted { req: Value::from("x".repeat(length)), value: None }).collect();
     let mut frames = Vec::new();
     for (number, message) in messages.iter().enumerate() {
         queue.push(&message.clone().into());
@@ -163,7 +163,7 @@ fn frames_are_bounded_unless_one_message_is_larger() {
 #[test]
 fn a_queue_that_overflows_can_be_cut_to_its_first_frame() {
     let (mut queue, notice) =
-        (Queue::new(Format::Json), ServerMessage::Accepted { req: "x".repeat(1 << 20).into() }.into());
+        (Queue::new(Format::Json), ServerMessage::Accepted { req: "x".repeat(1 << 20).into(), value: None }.into());
     let fitted = (0..100).take_while(|_| (queue.push(&notice), !queue.overflows()).1).count();
     assert_eq!(fitted, 32);
     queue.abandon();

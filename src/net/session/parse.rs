@@ -4,7 +4,8 @@ use serde::Deserialize;
 
 use crate::model::{ClientMessage, Map, Value, describe, suggest};
 
-const TYPES: [&str; 7] = ["hello", "action_requested", "interaction_requested", "set", "accepted", "refused", "bye"];
+const TYPES: [&str; 8] =
+    ["hello", "action_requested", "interaction_requested", "set", "accepted", "refused", "cancel", "bye"];
 
 pub fn message(text: &str) -> Result<ClientMessage, String> {
     // Serde would take an array for an object's fields in order.

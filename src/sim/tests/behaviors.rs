@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    Behavior, Cx, Event, Hurt, Id, Map, Of, Refusal, Request, Shown, Sim, Start, Verdict, Watch,
-    model::{BAG, Goods, ServerMessage},
+    Behavior, Cx, Event, Hurt, Id, Map, Of, Refusal, Request, Shown, Sim, Start, Step, Verdict, Watch,
+    model::{Goods, ServerMessage},
     sim::fixture::*,
 };
 
@@ -55,7 +55,7 @@ impl Behavior for Probe {
             _ => {
                 self.0 = 999;
                 cx.say("never heard");
-                cx.swap_goods(BAG, &Goods::new(), &Goods::from([("gem".into(), 1)]));
+                cx.commit([Step::transfer(None, Some(cx.id()), Goods::from([("gem".into(), 1)]))])?;
                 cx.spawn("rock", cx.tile(), &Map::new())?;
                 cx.teleport("field", (50, 50).into())?;
                 cx.despawn()?;

@@ -1,6 +1,8 @@
 //! The kernel and the world, tested through the simulator.
 
 mod behaviors;
+mod commit;
+mod conversations;
 mod harness;
 mod overload;
 mod properties;

@@ -89,7 +89,7 @@ fn snapshot(id: Id, template: &str, properties: Value) -> Snapshot {
 }
 
 fn holding(item: &str, count: u64) -> Holding {
-    Holding { place: BAG.into(), item: item.into(), count }
+    Holding { place: BAG.into(), item: item.into(), count, unique: None }
 }
 
 fn placed(zone: &str, object: u32, entity: Id, template: &str, set: Value) -> Placed {

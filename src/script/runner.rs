@@ -1,0 +1,238 @@
+//! Starts handlers, resumes them, and deals with how they end.
+
+use super::{
+    api::commit::{Durable, PartiesReady, finish_commit, run_commit},
+    handlers::{Role, hook_parameters},
+    message::{self, Message, Timer, Whereabouts},
+    python::{Budget, Data, Function, Mode, Outcome, Raise, Reply},
+    scene::{Power, Scene},
+    task::{Cx, Form, Known, Sleeper, Task, Tasks, Wait},
+};
+use crate::{
+    entity::{Answered, Silence},
+    model::{Id, Problem, Refusal, Ticket, Value, check_size},
+};
+
+/// The longest word that a script may refuse with.
+pub const MAX_WORD_BYTES: usize = 200;
+
+/// The arguments after `self`: by position, and by name.
+pub type Given = (Vec<Data>, Vec<(String, Data)>);
+
+/// Runs a function with `self` before the given arguments.
+pub fn run_function(
+    function: &Function,
+    (mut positional, named): Given,
+    scene: &mut Scene,
+) -> Result<Outcome<Wait>, Problem> {
+    let (module, cx) = (&scene.cx.settings().module, &*scene.cx);
+    let properties = cx.properties().iter().map(|(name, property)| (&**name, &property.default));
+    let settings = cx.behaviors().filter_map(|behavior| cx.raw_settings(behavior)).flatten();
+    let holds = (properties.chain(settings.map(|(name, value)| (name.as_str(), value))))
+        .any(|(name, value)| (value.is_array() || value.is_object()) && module.may_read(function, name));
+    positional.insert(0, scene.me());
+    module.call(function, (positional, named), if holds { Mode::Holding } else { Mode::Plain }, Budget::HANDLER, scene)
+}
+
+/// Reports the fault, and gives the refusal for it. The player is not told the details.
+pub fn fail(fault: Problem, cx: &mut Cx) -> Refusal {
+    cx.fault(fault.to_string());
+    cx.refused_at(fault.file.into(), fault.line);
+    Refusal::word("script_error")
+}
+
+/// As [`fail`], for a fault that has no line but the handler's first.
+pub fn fail_in(handler: &str, why: impl Into<String>, cx: &mut Cx) -> Refusal {
+    let script = cx.settings();
+    fail(Problem::new(&*script.module.file, script.line_of(handler), why), cx)
+}
+
+/// The refusal for a word that a handler returned.
+pub fn refuse(handler: &str, word: String, cx: &mut Cx) -> Refusal {
+    if !(1..=MAX_WORD_BYTES).contains(&word.len()) {
+        return fail_in(handler, format!("a refusal's word must have from 1 to {MAX_WORD_BYTES} bytes"), cx);
+    }
+    let script = cx.settings();
+    cx.refused_at(script.module.file.clone(), script.line_of_refusal(handler, &word));
+    Refusal::word(word)
+}
+
+/// The answer to a request whose handler returned this.
+fn answer_for(handler: &str, returned: Data, cx: &mut Cx) -> Result<Option<Value>, Refusal> {
+    match returned {
+        Data::Text(word) => Err(refuse(handler, word, cx)),
+        Data::List(_) | Data::Dict(_) if cx.settings().edition >= 2 => {
+            let value = returned.into_json().and_then(|value| check_size(&value).map(|()| Some(value)));
+            value.map_err(|why| fail_in(handler, format!("what `{handler}` returns {why}"), cx))
+        }
+        _ => Ok(None),
+    }
+}
+
+impl Tasks {
+    /// Starts a handler. Gives how a request that it serves stands when it ends or first waits.
+    pub fn begin(&mut self, function: &Function, given: Given, mut task: Task, cx: &mut Cx) -> Result<(), Refusal> {
+        let power = if function.name == "on_stop" { Power::Last(self) } else { Power::Full(self) };
+        let outcome = run_function(function, given, &mut Scene { cx, power, task: &mut task });
+        let serves = function.name.starts_with("perform_");
+        if serves && matches!(&outcome, Ok(Outcome::Waiting(wait, _)) if wait.holds_answer()) {
+            task.reply = cx.defer().map(Box::new);
+        }
+        let value = self.conclude(task, outcome, serves, cx)?;
+        value.into_iter().for_each(|value| cx.set_value(value));
+        Ok(())
+    }
+
+    pub fn resume(&mut self, at: usize, result: Result<Data, Raise>, cx: &mut Cx) {
+        let Sleeper { mut task, paused, .. } = self.sleepers.remove(at);
+        let outcome =
+            paused.resume(result, Budget::HANDLER, &mut Scene { cx, power: Power::Full(self), task: &mut task });
+        let serves = task.reply.is_some();
+        // Its request, if it still has one, is answered from the task.
+        let _ = self.conclude(task, outcome, serves, cx);
+    }
+
+    fn conclude(
+        &mut self,
+        mut task: Task,
+        outcome: Result<Outcome<Wait>, Problem>,
+        serves: bool,
+        cx: &mut Cx,
+    ) -> Result<Option<Value>, Refusal> {
+        let goes_on = matches!(&outcome, Ok(Outcome::Waiting(wait, _)) if wait.is_commit() || !task.doomed);
+        let holds_answer = matches!(&outcome, Ok(Outcome::Waiting(wait, _)) if goes_on && wait.holds_answer());
+        let reply = task.reply.take_if(|_| !holds_answer);
+        let standing = match outcome {
+            Ok(Outcome::Done(returned)) if serves => answer_for(&task.handler, returned, cx),
+            Ok(Outcome::Waiting(wait, paused)) if goes_on => {
+                self.sleepers.reserve_exact(usize::from(self.sleepers.is_empty()));
+                self.sleepers.push(Sleeper { task, wait, paused });
+                Ok(None)
+            }
+            Ok(_) => Ok(None),
+            Err(fault) => Err(fail(fault, cx)),
+        };
+        if let Some(mut reply) = reply {
+            standing.iter().flatten().for_each(|value| reply.set_value(value.clone()));
+            cx.answer(*reply, standing.clone().map(drop));
+        }
+        standing
+    }
+
+    /// Resumes each handler that now waits for this, but none that begins to wait meanwhile.
+    pub fn release(&mut self, wanted: impl Fn(&Wait) -> bool, result: impl Fn() -> Result<Data, Raise>, cx: &mut Cx) {
+        // A wait that is over is marked by a deadline of 0, which no other can have.
+        const OVER: Wait = Wait::Sleep(0, None);
+        self.sleepers.iter_mut().filter(|sleeper| wanted(&sleeper.wait)).for_each(|sleeper| sleeper.wait = OVER);
+        while let Some(at) = self.sleepers.iter().position(|sleeper| sleeper.wait == OVER) {
+            self.resume(at, result(), cx);
+        }
+    }
+
+    /// Tells `wait_for` and the handler of something that the server noticed. `describe` runs only if one listens.
+    pub fn hook(&mut self, name: &str, describe: impl FnOnce(&Cx) -> (Vec<Data>, Option<Known>), cx: &mut Cx) {
+        let handler = cx.settings().handler(Role::On, name);
+        if handler.is_none() && !self.is_waiting_for(name) {
+            return;
+        }
+        // In an earlier edition, a handler of this name is for a message.
+        let Some(names) = hook_parameters(name, cx.settings().edition) else { return };
+        let (arguments, known) = describe(cx);
+        let named: Vec<_> = names.iter().map(|name| (*name).to_owned()).zip(arguments.iter().cloned()).collect();
+        self.release_waiters(name, &Data::Entity { id: cx.id(), template: cx.template().clone() }, &named, cx);
+        if let Some(handler) = handler {
+            let player =
+                if let Some(Known::Last(seen)) = &known { seen.is_character().then(|| seen.id()) } else { None };
+            // A fault has been reported, and there is no request to refuse.
+            let _ = self.begin(handler, (arguments, vec![]), Task::new(handler, player, known), cx);
+        }
+    }
+
+    fn release_waiters(&mut self, name: &str, sender: &Data, named: &[(String, Data)], cx: &mut Cx) {
+        let result = || {
+            let named = named.iter().map(|(name, value)| (name.as_str().into(), value.clone()));
+            Ok(Data::Dict([("sender".into(), sender.clone())].into_iter().chain(named).collect()))
+        };
+        self.release(|wait| matches!(wait, Wait::Message(wanted, _) if wanted == name), result, cx);
+    }
+
+    pub fn receive(&mut self, from: Id, Message { name, args, sender: whereabouts }: &Message, cx: &mut Cx) {
+        let (sender, named) =
+            (Data::Entity { id: from, template: whereabouts.template.clone() }, message::decode(args));
+        self.release_waiters(name, &sender, &named, cx);
+        let Some(handler) = cx.settings().handler(Role::On, name) else { return };
+        if let Err(why) = handler.signature.check(2, args) {
+            let why = format!("the message `{name}` from a `{}` does not fit: {why}", whereabouts.template);
+            return drop(fail_in(&handler.name, why, cx));
+        }
+        let task = Task::new(handler, None, Some(Known::Elsewhere(from, whereabouts.clone())));
+        // As in `hook`.
+        let _ = self.begin(handler, (vec![sender], named), task, cx);
+    }
+
+    /// A timer is for its own script, or failing that for the entity's others.
+    pub fn fire(&mut self, cx: &mut Cx) {
+        let Timer { name, args, .. } = self.timers.remove(0);
+        cx.changed();
+        let message = Message { name, args, sender: Whereabouts::of(cx) };
+        if cx.settings().handler(Role::On, &message.name).is_some() || self.is_waiting_for(&message.name) {
+            self.receive(cx.id(), &message, cx);
+        } else {
+            cx.raise(message);
+        }
+    }
+
+    pub fn hear_answer(&mut self, Answered { ticket, value, silence, .. }: &Answered, player: Id, cx: &mut Cx) {
+        let Some(at) = self.sleepers.iter().position(|sleeper| sleeper.wait == Wait::Answer(*ticket)) else { return };
+        let task = &mut self.sleepers[at].task;
+        task.hung_up |= *silence == Some(Silence::Ended) && task.player == Some(player) && player != cx.id();
+        self.resume(at, Ok(value.as_ref().into()), cx);
+    }
+
+    /// The place of the handler whose commit this is, and the call that made it.
+    fn committing(&self, wanted: Ticket) -> Option<(usize, Form)> {
+        self.sleepers.iter().enumerate().find_map(|(at, sleeper)| match sleeper.wait {
+            Wait::Parties(ticket, form) | Wait::Durable(ticket, form) if ticket == wanted => Some((at, form)),
+            _ => None,
+        })
+    }
+
+    pub fn hear_parties_ready(&mut self, PartiesReady { ticket, steps }: &PartiesReady, cx: &mut Cx) {
+        let Some((at, form)) = self.committing(*ticket) else { return };
+        match run_commit(steps.clone(), form, cx) {
+            Ok(Reply::Wait(wait)) => self.sleepers[at].wait = wait,
+            Ok(Reply::Now(done)) => self.resume(at, Ok(done), cx),
+            Err(raise) => self.resume(at, Err(raise), cx),
+        }
+    }
+
+    pub fn hear_durable(&mut self, Durable { ticket, committed }: &Durable, cx: &mut Cx) {
+        if let Some((at, form)) = self.committing(*ticket) {
+            self.resume(at, finish_commit(Ok(committed), form, cx), cx);
+        }
+    }
+
+    /// The entity is leaving its zone. A commit that it has yet to make fails, and the handler learns of that.
+    pub fn fail_unmade_commits(&mut self, cx: &mut Cx) {
+        let is_unmade =
+            |sleeper: &Sleeper| if let Wait::Parties(ticket, _) = sleeper.wait { Some(ticket) } else { None };
+        for ticket in self.sleepers.iter().filter_map(is_unmade).collect::<Vec<_>>() {
+            if let Some((at, form)) = self.committing(ticket) {
+                self.resume(at, finish_commit(Err(Refusal::word("gone")), form, cx), cx);
+            }
+        }
+    }
+
+    /// Answers the requests that still wait. None is accepted before what its handler did is durable.
+    pub fn answer_all(&mut self, cx: &mut Cx) {
+        for Sleeper { task, wait, .. } in &mut self.sleepers {
+            if let Some(reply) = task.reply.take() {
+                cx.make_durable();
+                cx.answer(
+                    *reply,
+                    if matches!(wait, Wait::Durable(..)) { Ok(()) } else { Err(Refusal::word("unavailable")) },
+                );
+            }
+        }
+    }
+}
