@@ -120,7 +120,7 @@ pub fn binary(bytes: &[u8]) {
             0 => ServerMessage::Zone { name: "cave".into(), width: x.into(), height: y.into(), map: String::new() },
             1 => ServerMessage::Despawn { id },
             2 => ServerMessage::Disappear { id },
-            3 => ServerMessage::Chat { id, text: String::from_utf8_lossy(&[x, y, ms]).into() },
+            3 => ServerMessage::Chat { id, text: String::from_utf8_lossy(&[x, y, ms]).into(), origin: Box::default() },
             4 => ServerMessage::Move { id, x: far(x), y: far(y), ms: (1 << (ms % 64)) - 1 },
             _ => ServerMessage::Move { id, x: (x % 4).into(), y: (y % 4).into(), ms: ms.into() },
         };

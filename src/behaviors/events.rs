@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     entity::{Asker, Cx},
-    model::{Id, Name, Ticket, Tile},
+    model::{Id, Name, Origin, Ticket, Tile},
     space::Seen,
 };
 
@@ -143,5 +143,10 @@ pub struct GrantXp {
 // Talking.
 
 /// Words for this player alone.
-#[derive(Serialize, Deserialize)]
-pub struct Tell(pub String);
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Tell {
+    pub text: String,
+    pub origin: Origin,
+    /// Who is named as the speaker, if not whoever sent this.
+    pub speaker: Option<Id>,
+}

@@ -66,9 +66,13 @@ impl Player {
 }
 
 /// The speaker is named only if the player is sure to know of them.
-fn pass_on(text: &str, speaker: Id, cx: &mut Cx<Settings>) {
+fn pass_on(Tell { text, origin, .. }: &Tell, speaker: Id, cx: &mut Cx<Settings>) {
     let in_view = cx.look(speaker).is_some_and(|seen| seen.tile().distance(cx.tile()) <= cx.definitions().view_radius);
-    cx.tell_owner(ServerMessage::Chat { id: if in_view { speaker } else { cx.id() }, text: text.to_owned() });
+    cx.tell_owner(ServerMessage::Chat {
+        id: if in_view { speaker } else { cx.id() },
+        text: text.clone(),
+        origin: Box::new(origin.clone()),
+    });
 }
 
 impl State for Player {
@@ -95,8 +99,8 @@ impl State for Player {
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) -> Next<Self> {
-        if let Some(Tell(text)) = event.get() {
-            pass_on(text, event.sender(), cx);
+        if let Some(tell) = event.get::<Tell>() {
+            pass_on(tell, tell.speaker.unwrap_or(event.sender()), cx);
         }
         if event.is::<Interrupted>() {
             cx.call_off();

@@ -28,7 +28,12 @@ pub fn build(rules: &Rules, scripts: Map) -> ClientContent {
     let mut client = ClientContent {
         content: String::new(),
         name: world.name.clone(),
-        templates: world.templates.iter().map(|(name, it)| (name.to_string(), template(name, it, rules))).collect(),
+        templates: world
+            .templates
+            .iter()
+            .filter(|(_, it)| it.service.is_none())
+            .map(|(name, it)| (name.to_string(), template(name, it, rules)))
+            .collect(),
         items: world.items.iter().map(|(name, it)| (name.to_string(), item(it))).collect(),
         recipes: world.recipes.iter().map(|(name, recipe)| (name.to_string(), json!(recipe))).collect(),
         scripts,

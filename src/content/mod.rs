@@ -19,6 +19,7 @@ mod placements;
 mod problems;
 mod properties;
 mod scripts;
+mod services;
 mod settings;
 mod source;
 mod sprites;
@@ -131,6 +132,7 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     if let Some(rules) = rules.as_ref().filter(|_| problems.raised() == 0) {
         sprites::check(&folder, &assets, rules, &zones, &mut problems);
     }
+    zones.extend(rules.iter().flat_map(|rules| services::zones(&rules.definitions)));
     let warnings = problems.take_warnings();
     let library = scripts.library.clone();
     let content = match rules.filter(|_| problems.raised() == 0) {
@@ -188,6 +190,7 @@ fn define(
         }
         (definitions.start_zone, definitions.start) = (zone.clone(), *tile);
     }
+    services::define(&mut definitions, &templates.drafts, problems);
     definitions
 }
 

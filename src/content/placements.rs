@@ -48,6 +48,9 @@ impl<'a> Placer<'a> {
                     problems,
                 );
             }
+            if self.templates.spawnable[template].service.is_some() {
+                report(object, format!("`{template}` is a service, which is in no place"), problems);
+            }
             if !terrain.contains(tile) {
                 report(object, format!("{tile} is outside the map, which is {width} by {height}"), problems);
             }

@@ -7,7 +7,7 @@ use super::{
     names::{Names, RESERVED, Rule},
     node::{Body, Fields, Node},
     problems::{Problems, Spot},
-    properties,
+    properties, services,
 };
 use crate::{
     entity::Catalog,
@@ -88,23 +88,27 @@ struct Builder<'a> {
 impl Builder<'_> {
     /// The template, and whether it holds all that was written for it.
     fn template(&self, problems: &mut Problems) -> Option<(Template, bool)> {
-        const KEYS: [&str; 6] = ["extends", "abstract", "global", "was", "behaviors", "properties"];
+        const KEYS: [&str; 7] = ["service", "extends", "abstract", "global", "was", "behaviors", "properties"];
         let raised = problems.raised();
         let fields = self.draft.merged.fields(&KEYS, problems)?;
         fields.get("abstract").and_then(|node| node.flag(problems));
         let behaviors = fields.get("behaviors").and_then(|node| node.table(problems)).unwrap_or_default();
         let properties = fields.entries("properties", MAX_PROPERTIES, problems);
+        let tables = properties.iter().filter(|node| services::is_table(node));
         let readable = self.draft.whole && problems.raised() == raised;
         let template = Template {
             ancestors: self.draft.ancestors.clone(),
             global: fields.get("global").and_then(|node| node.flag(problems)).unwrap_or_default(),
             was: None,
+            service: fields.get("service").and_then(|node| services::service(node, &self.draft.own.key, problems)),
+            tables: tables.map(|node| (node.key.as_str().into(), services::table(node, problems))).collect(),
             behaviors: behaviors.iter().filter_map(|node| self.behavior(node, problems)).collect(),
             properties: self.properties(properties, readable, problems),
         };
         let attached = behaviors.iter().filter(|node| !is_dropped(node)).count();
-        let complete =
-            readable && template.behaviors.len() == attached && template.properties.len() == properties.len();
+        let complete = readable
+            && template.behaviors.len() == attached
+            && template.properties.len() + template.tables.len() == properties.len();
         Some((template, complete))
     }
 
@@ -137,6 +141,9 @@ impl Builder<'_> {
                 problems.add(&node.at, format!("a property cannot be named `{name}`: every entity has that already"));
             } else if self.natives.contains(name) || self.attaches(name) {
                 problems.add(&node.at, format!("a property cannot be named `{name}`: a behavior has that name"));
+                continue;
+            }
+            if services::is_table(node) {
                 continue;
             }
             let Some(fields) = self.fields(node, problems) else { continue };

@@ -130,6 +130,16 @@ impl<S: State> Machine<S> {
         &self.state
     }
 
+    /// Changes the active state's own data.
+    pub(crate) fn change<R>(
+        &mut self,
+        cx: &mut Cx<S::Settings>,
+        work: impl FnOnce(&mut S, &mut Cx<S::Settings>) -> R,
+    ) -> R {
+        cx.changed();
+        work(&mut self.state, cx)
+    }
+
     fn shown_name<'a>(&'a self, settings: &'a S::Settings) -> Option<&'a str> {
         if self.state.shown() {
             Some(self.state.name(settings))

@@ -59,6 +59,7 @@ impl Turn<'_> {
                         self.fault(format!("it cannot be teleported: {refusal}"));
                     }
                 }
+                None if self.hear_of_parcels(&event) => {}
                 None => {
                     event.get().into_iter().for_each(|answered| self.close_question(answered));
                     self.raise(event);

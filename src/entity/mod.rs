@@ -5,6 +5,7 @@
 mod behavior;
 mod chain;
 mod cx;
+mod errand;
 mod events;
 mod machine;
 mod mail;
@@ -17,6 +18,7 @@ mod zone_state;
 pub use behavior::*;
 pub use chain::*;
 pub use cx::*;
+pub use errand::*;
 pub use events::*;
 pub use machine::*;
 pub use mail::*;

@@ -1,11 +1,17 @@
 //! What an entity holds between turns. A million of these may be asleep, so what few need is boxed.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
 
-use super::{Blueprint, ClientAttachment, PendingExit, Running, Spec, Throttle};
+use super::{Blueprint, ClientAttachment, Inbox, PendingExit, Running, Spec, Throttle};
 use crate::{
-    items::Ledger,
-    model::{Id, Incident, Inner, Millis, Name, Record, Refusal, SavedBehavior, Snapshot, Ticket, Tile, Value, Values},
+    items::{Ledger, Table},
+    model::{
+        Id, Incident, Inner, Millis, Name, Record, Refusal, SavedBehavior, Snapshot, TableRow, Ticket, Tile, Value,
+        Values,
+    },
     space::{EntityFlags, Seen, View},
 };
 
@@ -48,6 +54,8 @@ pub struct Extras {
     /// Its open questions, each with the player who was asked.
     pub asking: Vec<(Ticket, Id)>,
     pub attachment: ClientAttachment,
+    pub tables: BTreeMap<Name, Table>,
+    pub inbox: Option<Box<Inbox>>,
     pub recent: VecDeque<Incident>,
     pub panics: Vec<(Name, Millis)>,
     pub exit: Option<PendingExit>,
@@ -82,12 +90,27 @@ impl Entity {
         keys.split_once('.').map_or_else(|| settings.get(keys), |(key, inner)| settings.get(key)?.get(inner))
     }
 
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.extras.as_ref()?.tables.get(name)
+    }
+
+    fn table_rows(&self) -> Vec<TableRow> {
+        let tables = self.extras.iter().flat_map(|extras| &extras.tables);
+        let rows = tables.flat_map(|(name, table)| table.iter().map(move |row| (name, row)));
+        rows.map(|(table, (key, row))| TableRow { table: table.clone(), key: key.clone(), fields: Some(row.clone()) })
+            .collect()
+    }
+
     pub fn is_despawning(&self) -> bool {
         self.extras.as_ref().is_some_and(|extras| matches!(extras.exit, Some(PendingExit::Despawn)))
     }
 
     pub fn check_removable(&self) -> Result<(), Refusal> {
-        if self.flags.character { Err(Refusal::new("not_allowed", "a player cannot be despawned")) } else { Ok(()) }
+        match () {
+            () if self.flags.character => Err(Refusal::new("not_allowed", "a player cannot be despawned")),
+            () if self.id.is_service() => Err(Refusal::new("not_allowed", "a service lasts as long as its template")),
+            () => Ok(()),
+        }
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -161,6 +184,6 @@ impl Entity {
     }
 
     pub fn record(&self, zone: &Name) -> Record {
-        Record { snapshot: self.snapshot(zone), items: self.ledger().holdings() }
+        Record { snapshot: self.snapshot(zone), items: self.ledger().holdings(), rows: self.table_rows() }
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::{Chain, Entity, Mail, Rules, SpawnRecord};
+use super::{Chain, Entity, Errands, Mail, Rules, SpawnRecord};
 use crate::{
     items::Journal,
     model::{Change, Id, Map, Millis, Name, Notice, ServerMessage, Tile, one_line},
@@ -37,6 +37,9 @@ pub trait Host: Send + Sync + 'static {
     fn arrived(&self, id: Id, zone: &Name, template: &Name);
     fn left(&self, id: Id);
     fn template_of(&self, id: Id) -> Option<Name>;
+    /// The zone of an entity that is in the world.
+    fn zone_of(&self, id: Id) -> Option<Name>;
+    fn errands(&self) -> &Errands;
     /// Takes mail to an entity in any zone, or drops it.
     fn deliver(&self, to: Id, mail: Mail, chain: Chain);
     /// Takes an entity to the zone that its record names.

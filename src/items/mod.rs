@@ -3,7 +3,9 @@
 mod journal;
 mod ledger;
 mod step;
+mod table;
 
 pub use journal::*;
 pub use ledger::*;
 pub use step::*;
+pub use table::*;

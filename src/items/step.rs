@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Goods, Id, Lot, Map, Name, Tile};
+use crate::model::{Goods, Id, Letter, Lot, Map, Name, Tile};
 
 /// One step of a [`Cx::commit`](crate::Cx::commit). In its goods, a unique item's id may stand for a name.
 #[derive(Clone, Debug)]
@@ -29,6 +29,11 @@ impl Step {
     /// Makes an entity in this zone, with new goods in its bag.
     pub fn create(template: &str, tile: Tile, set: Map, goods: Goods) -> Self {
         Op::Create { template: template.into(), tile, set, goods: Pick::all(goods), giver: None, is_child: true }.into()
+    }
+
+    /// Sends goods to an entity in any zone, or to a character who may be offline. They arrive once, or come back.
+    pub fn post(giver: Option<Id>, to: Id, goods: Goods) -> Self {
+        Op::Post { giver, to, goods: Pick::all(goods), letter: None }.into()
     }
 
     /// Ends an entity, with all that it holds.
@@ -70,7 +75,19 @@ pub enum Op {
         is_child: bool,
     },
     Remove(Id),
-    /// These two are about the entity that commits.
+    Post {
+        giver: Option<Id>,
+        to: Id,
+        goods: Vec<Pick>,
+        letter: Option<Letter>,
+    },
+    /// The rest are about the entity that commits.
+    Put {
+        table: Name,
+        key: Name,
+        row: Option<Map>,
+        expect: Expect,
+    },
     Equip(Name),
     Unequip(Name),
 }
@@ -81,11 +98,20 @@ impl Op {
         let named = match *self {
             Self::Transfer { giver, taker, .. } => [giver, taker],
             Self::Change { target, holder, .. } => [Some(target), holder],
+            Self::Post { giver, .. } => [giver, None],
             Self::Remove(id) => [Some(id), None],
-            Self::Create { .. } | Self::Equip(_) | Self::Unequip(_) => [None, None],
+            Self::Create { .. } | Self::Put { .. } | Self::Equip(_) | Self::Unequip(_) => [None, None],
         };
         named.into_iter().flatten()
     }
+}
+
+/// What a row must be for a step to set it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Expect {
+    Anything,
+    Absent,
+    Row(Map),
 }
 
 /// Some of the goods of a step.

@@ -5,11 +5,23 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Audience, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, Tile, Unique, Value, suggest,
+    Audience, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, TableDefinition, Tile, Unique, Value,
+    suggest,
 };
 
 /// The built-in template of an item that lies on the ground. Its one behavior is `pickup`.
 pub const GROUND_ITEM: &str = "ground_item";
+
+/// Each service runs in a zone of its own, which is no place. No name in `world.toml` can begin like this.
+const SERVICE_ZONE: char = '@';
+
+pub fn service_zone(service: &str) -> Name {
+    format!("{SERVICE_ZONE}{service}").into()
+}
+
+pub fn is_service_zone(zone: &str) -> bool {
+    zone.starts_with(SERVICE_ZONE)
+}
 
 /// What a world's TOML files say, merged and checked. A behavior checks the names in its settings against it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -41,6 +53,9 @@ pub struct Template {
     /// In the order written, a parent's first, each with the settings written for it.
     pub behaviors: Vec<(Name, Map)>,
     pub properties: BTreeMap<Name, Property>,
+    pub tables: BTreeMap<Name, TableDefinition>,
+    /// For a service, the name that its one instance is saved under.
+    pub service: Option<Name>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -97,6 +112,16 @@ impl Definitions {
         Err(format!("there is no template `{kind}`{}", suggest(kind, self.templates.keys())))
     }
 
+    /// The id of a template's one instance, if it is a service.
+    pub(crate) fn service(&self, template: &str) -> Option<Id> {
+        self.templates.get(template)?.service.as_deref().map(Id::of_service)
+    }
+
+    /// Each service's template and id.
+    pub(crate) fn services(&self) -> impl Iterator<Item = (&Name, Id)> {
+        self.templates.keys().filter_map(|template| Some((template, self.service(template)?)))
+    }
+
     pub(crate) fn item(&self, name: &str) -> Result<&Item, String> {
         self.items.get(name).ok_or_else(|| format!("there is no item `{name}`{}", suggest(name, self.items.keys())))
     }
@@ -138,7 +163,7 @@ impl Definitions {
     /// Refuses an unknown zone, or a tile off its map.
     pub fn check_place(&self, zone: &str, tile: Tile) -> Result<(), String> {
         let missing = || format!("there is no zone `{zone}`{}", suggest(zone, self.zones.keys()));
-        let &(width, height) = self.zones.get(zone).ok_or_else(missing)?;
+        let &(width, height) = self.zones.get(zone).filter(|_| !is_service_zone(zone)).ok_or_else(missing)?;
         let inside = |at: i32, size: u32| u32::try_from(at).is_ok_and(|at| at < size);
         if inside(tile.x, width) && inside(tile.y, height) {
             return Ok(());

@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use sha2::{Digest, Sha256};
 
 const COUNTER_BITS: u32 = 40;
 
@@ -17,6 +18,20 @@ impl Id {
     fn new(boot: u64, counter: u64) -> Option<Self> {
         let fits = boot >> (64 - COUNTER_BITS) == 0 && counter >> COUNTER_BITS == 0;
         fits.then_some(Self(boot << COUNTER_BITS | counter))
+    }
+
+    /// No start of a server has the number 0, so every node can work a service's id out. This is a stored format.
+    pub(crate) fn of_service(name: &str) -> Self {
+        Self(
+            Sha256::digest(name)
+                .iter()
+                .take(COUNTER_BITS as usize / 8)
+                .fold(0, |bits, byte| bits << 8 | u64::from(*byte)),
+        )
+    }
+
+    pub(crate) fn is_service(self) -> bool {
+        self.boot() == 0
     }
 
     pub(crate) fn to_bits(self) -> u64 {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facing, Holding, Id, Map, Name, Placement, Row, Tile, Value};
+use super::{Facing, Holding, Id, Map, Name, Parcel, Placement, Row, TableRow, Tile, Value};
 
 /// Property values by name. One that is absent has its template's default.
 pub type Values = BTreeMap<Name, Value>;
@@ -66,6 +66,8 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 pub struct Record {
     pub snapshot: Snapshot,
     pub items: Vec<Holding>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<TableRow>,
 }
 
 /// A map object as it was last seen, and the entity made from it.
@@ -83,6 +85,12 @@ pub enum Change {
     Save(Snapshot),
     /// Says how many of an item an owner now has in a place. Zero removes the row.
     Hold(Id, Holding),
+    /// Sets or deletes a row of one of an entity's tables.
+    TableRow(Id, TableRow),
+    /// Inserts a parcel, with its goods.
+    Post(Box<Parcel>),
+    /// Removes a parcel that waits for an entity, with its goods.
+    Claim { parcel: Id, to: Id },
     /// Inserts or replaces an entity's row and all its items. A store that saves nothing
     /// still remembers these, so that a player who leaves comes back as they were.
     Keep(Box<Record>),

@@ -96,6 +96,8 @@ pub enum ServerMessage {
     Chat {
         id: Id,
         text: String,
+        #[serde(flatten)]
+        origin: Box<Origin>,
     },
     Disappear {
         id: Id,
@@ -148,6 +150,16 @@ pub enum Withdrawal {
     Cancelled,
     /// One of the two has died, left or gone too far.
     Ended,
+}
+
+/// Where a line of chat comes from, if that is not just the entity that it is about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
+    /// The sender's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
 }
 
 impl ServerMessage {

@@ -1,6 +1,6 @@
 //! A script on one entity: which handler each request, event and deadline goes to.
 
-use std::{mem::take, sync::Arc};
+use std::{any::Any, mem::take, sync::Arc};
 
 use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde::{Deserialize, Serialize};
@@ -10,12 +10,12 @@ use super::{
     hooks::{Arrived, call_hooks},
     message::{Message, Timer},
     python::{Data, Outcome},
-    runner::{fail, fail_in, refuse, run_function},
+    runner::{Untaken, fail, fail_in, refuse, run_function},
     scene::{Power, Scene, handle},
     task::{Cx, Known, Task, Tasks, Wait},
 };
 use crate::{
-    entity::{Asker, Behavior, Leaving, Request, Start, Stop, Verdict},
+    entity::{Arrival, Asker, Behavior, Leaving, Request, Start, Stop, Verdict},
     model::{Event, Map, Millis, Name, Refusal, Value},
 };
 
@@ -121,7 +121,13 @@ impl Behavior for Scripted {
         self.catch_up(cx);
         let tasks = &mut self.tasks;
         if let Some(message) = event.get::<Message>() {
-            tasks.receive(event.sender(), message, cx);
+            tasks.receive(event.sender(), message, None, cx);
+        } else if let Some(called) = event.get() {
+            tasks.hear_call(event, called, cx);
+        } else if let Some(untaken) = event.get::<Untaken>() {
+            untaken.answer(cx);
+        } else if let Some(returned) = event.get() {
+            tasks.hear_returned(returned, cx);
         } else if let Some(answered) = event.get() {
             tasks.hear_answer(answered, event.sender(), cx);
         } else if let Some(ready) = event.get() {
@@ -134,6 +140,13 @@ impl Behavior for Scripted {
             call_hooks(tasks, event, cx);
         }
         self.settle(cx);
+    }
+
+    fn adjust(&mut self, proposal: &mut dyn Any, cx: &mut Cx) {
+        if let Some(Arrival { parcel, refused }) = proposal.downcast_mut() {
+            *refused |= self.tasks.refuses_parcel(parcel, cx);
+            self.settle(cx);
+        }
     }
 
     fn wake(&mut self, cx: &mut Cx) {

@@ -17,6 +17,7 @@ const HOOKS: &[(&str, u32, &[&str])] = &[
     ("kill", 1, &["victim"]),
     ("move", 1, &[]),
     ("child_gone", 1, &["child"]),
+    ("erased", 2, &["id"]),
     ("items", 2, &["gained", "lost"]),
     ("equip", 2, &["item"]),
     ("unequip", 2, &["item"]),

@@ -1,12 +1,14 @@
 //! What scripts send to each other, and to their later selves.
 
+use std::sync::atomic::AtomicBool;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::python::Data;
+use super::{python::Data, schedule::Schedule};
 use crate::{
     entity::Cx,
-    model::{Id, Map, Millis, Name, Tile, Value},
+    model::{Id, Map, Millis, Name, Ticket, Tile, Value},
 };
 
 /// Marks an entity among a message's arguments. Saved timers hold these, so it is a stored format.
@@ -18,6 +20,23 @@ pub struct Message {
     pub name: String,
     pub args: Map,
     pub sender: Whereabouts,
+}
+
+/// A script's `call`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Called {
+    pub ticket: Ticket,
+    pub message: Message,
+    /// One of the entity's scripts has taken it on.
+    #[serde(skip)]
+    pub taken: AtomicBool,
+}
+
+/// What a call or a lookup gives.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Returned {
+    pub ticket: Ticket,
+    pub value: Value,
 }
 
 /// What is known of an entity that may be in another zone, or gone.
@@ -44,6 +63,9 @@ pub struct Timer {
     /// The player whose request set it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub player: Option<Id>,
+    /// It is set again each time that it fires.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub schedule: Option<Box<Schedule>>,
 }
 
 /// An argument as JSON, from which an entity comes back as an entity.
@@ -52,9 +74,12 @@ pub fn encode(argument: Data) -> Result<Value, String> {
 }
 
 pub fn decode(args: &Map) -> Vec<(String, Data)> {
-    let entity = |map: &Map| {
+    args.iter().map(|(name, value)| (name.clone(), decode_one(value))).collect()
+}
+
+pub fn decode_one(value: &Value) -> Data {
+    Data::decode(value, &|map| {
         let (id, template) = Deserialize::deserialize(map.get(ENTITY)?).ok()?;
         Some(Data::Entity { id, template })
-    };
-    args.iter().map(|(name, value)| (name.clone(), Data::decode(value, &entity))).collect()
+    })
 }

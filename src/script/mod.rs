@@ -10,6 +10,7 @@ mod migration;
 pub mod python;
 mod runner;
 mod scene;
+mod schedule;
 mod task;
 
 pub use api::items::holds;
@@ -23,5 +24,9 @@ pub const STUB: &str = include_str!("dormouse.pyi");
 
 /// Lets what scripts send cross the nodes of a cluster.
 pub fn with_events(catalog: crate::entity::Catalog) -> crate::entity::Catalog {
-    catalog.with_event::<message::Message>("script_message").with_event::<api::commit::Durable>("durable")
+    catalog
+        .with_event::<message::Message>("script_message")
+        .with_event::<message::Called>("called")
+        .with_event::<message::Returned>("returned")
+        .with_event::<api::commit::Durable>("durable")
 }

@@ -1,16 +1,23 @@
 //! Starts handlers, resumes them, and deals with how they end.
 
+use std::{mem::take, sync::atomic::Ordering::Relaxed};
+
+use serde_json::json;
+
 use super::{
-    api::commit::{Durable, PartiesReady, finish_commit, run_commit},
+    api::{
+        commit::{Durable, PartiesReady, finish_commit, run_commit},
+        remote::character_record,
+    },
     handlers::{Role, hook_parameters},
-    message::{self, Message, Timer, Whereabouts},
+    message::{self, Called, Message, Returned, Timer, Whereabouts},
     python::{Budget, Data, Function, Mode, Outcome, Raise, Reply},
     scene::{Power, Scene},
     task::{Cx, Form, Known, Sleeper, Task, Tasks, Wait},
 };
 use crate::{
     entity::{Answered, Silence},
-    model::{Id, Problem, Refusal, Ticket, Value, check_size},
+    model::{Event, Goods, Id, Letter, Parcel, Problem, Refusal, Ticket, Value, check_size},
 };
 
 /// The longest word that a script may refuse with.
@@ -30,8 +37,13 @@ pub fn run_function(
     let settings = cx.behaviors().filter_map(|behavior| cx.raw_settings(behavior)).flatten();
     let holds = (properties.chain(settings.map(|(name, value)| (name.as_str(), value))))
         .any(|(name, value)| (value.is_array() || value.is_object()) && module.may_read(function, name));
+    let mode = match holds {
+        _ if cx.tables().keys().any(|table| module.may_read(function, table)) => Mode::Tables,
+        true => Mode::Holding,
+        false => Mode::Plain,
+    };
     positional.insert(0, scene.me());
-    module.call(function, (positional, named), if holds { Mode::Holding } else { Mode::Plain }, Budget::HANDLER, scene)
+    module.call(function, (positional, named), mode, Budget::HANDLER, scene)
 }
 
 /// Reports the fault, and gives the refusal for it. The player is not told the details.
@@ -69,11 +81,26 @@ fn answer_for(handler: &str, returned: Data, cx: &mut Cx) -> Result<Option<Value
     }
 }
 
+/// A call that no script had taken on when this was raised.
+pub struct Untaken(Event);
+
+impl Untaken {
+    pub fn answer(&self, cx: &mut Cx) {
+        if let Some(Called { ticket, .. }) = self.0.get::<Called>().filter(|called| !called.taken.swap(true, Relaxed)) {
+            cx.send(self.0.sender(), Returned { ticket: *ticket, value: Value::Null });
+        }
+    }
+}
+
 impl Tasks {
-    /// Starts a handler. Gives how a request that it serves stands when it ends or first waits.
+    /// Starts a handler. Gives how a request or a parcel that it serves stands when it ends or first waits.
     pub fn begin(&mut self, function: &Function, given: Given, mut task: Task, cx: &mut Cx) -> Result<(), Refusal> {
         let power = if function.name == "on_stop" { Power::Last(self) } else { Power::Full(self) };
         let outcome = run_function(function, given, &mut Scene { cx, power, task: &mut task });
+        if take(&mut task.opens_parcel) && (task.doomed || matches!(outcome, Err(_) | Ok(Outcome::Done(Data::Text(_)))))
+        {
+            return Err(outcome.err().map_or_else(|| Refusal::word("not_allowed"), |fault| fail(fault, cx)));
+        }
         let serves = function.name.starts_with("perform_");
         if serves && matches!(&outcome, Ok(Outcome::Waiting(wait, _)) if wait.holds_answer()) {
             task.reply = cx.defer().map(Box::new);
@@ -104,14 +131,20 @@ impl Tasks {
         let reply = task.reply.take_if(|_| !holds_answer);
         let standing = match outcome {
             Ok(Outcome::Done(returned)) if serves => answer_for(&task.handler, returned, cx),
+            Ok(Outcome::Done(returned)) if task.caller.is_some() => {
+                let value = message::encode(returned).map_err(|why| format!("what `{}` returns {why}", task.handler));
+                let value = value.map_err(|why| fail_in(&task.handler, why, cx));
+                value.map(|value| task.return_value(value, cx)).map(|()| None)
+            }
             Ok(Outcome::Waiting(wait, paused)) if goes_on => {
                 self.sleepers.reserve_exact(usize::from(self.sleepers.is_empty()));
-                self.sleepers.push(Sleeper { task, wait, paused });
+                self.sleepers.push(Sleeper { task: take(&mut task), wait, paused });
                 Ok(None)
             }
             Ok(_) => Ok(None),
             Err(fault) => Err(fail(fault, cx)),
         };
+        task.return_value(Value::Null, cx);
         if let Some(mut reply) = reply {
             standing.iter().flatten().for_each(|value| reply.set_value(value.clone()));
             cx.answer(*reply, standing.clone().map(drop));
@@ -156,30 +189,80 @@ impl Tasks {
         self.release(|wait| matches!(wait, Wait::Message(wanted, _) if wanted == name), result, cx);
     }
 
-    pub fn receive(&mut self, from: Id, Message { name, args, sender: whereabouts }: &Message, cx: &mut Cx) {
+    /// With a ticket, the sender waits for what the handler returns.
+    pub fn receive(
+        &mut self,
+        from: Id,
+        Message { name, args, sender: whereabouts }: &Message,
+        ticket: Option<Ticket>,
+        cx: &mut Cx,
+    ) {
         let (sender, named) =
             (Data::Entity { id: from, template: whereabouts.template.clone() }, message::decode(args));
         self.release_waiters(name, &sender, &named, cx);
         let Some(handler) = cx.settings().handler(Role::On, name) else { return };
+        let known = Some(Known::Elsewhere(from, whereabouts.clone()));
+        let mut task = Task { caller: ticket.map(|ticket| (from, ticket)), ..Task::new(handler, None, known) };
         if let Err(why) = handler.signature.check(2, args) {
+            task.return_value(Value::Null, cx);
             let why = format!("the message `{name}` from a `{}` does not fit: {why}", whereabouts.template);
             return drop(fail_in(&handler.name, why, cx));
         }
-        let task = Task::new(handler, None, Some(Known::Elsewhere(from, whereabouts.clone())));
         // As in `hook`.
         let _ = self.begin(handler, (vec![sender], named), task, cx);
     }
 
     /// A timer is for its own script, or failing that for the entity's others.
     pub fn fire(&mut self, cx: &mut Cx) {
-        let Timer { name, args, .. } = self.timers.remove(0);
+        let timer = self.timers.remove(0);
+        if let Some(Ok(at)) = timer.schedule.as_ref().map(|schedule| schedule.next_after(cx.now())) {
+            self.add_timer(Timer { at, ..timer.clone() });
+        }
+        let Timer { name, args, .. } = timer;
         cx.changed();
         let message = Message { name, args, sender: Whereabouts::of(cx) };
         if cx.settings().handler(Role::On, &message.name).is_some() || self.is_waiting_for(&message.name) {
-            self.receive(cx.id(), &message, cx);
+            self.receive(cx.id(), &message, None, cx);
         } else {
             cx.raise(message);
         }
+    }
+
+    /// The first script with a handler answers. If none has one, the caller learns that once all have heard.
+    pub fn hear_call(&mut self, event: &Event, called: &Called, cx: &mut Cx) {
+        let is_mine = cx.settings().handler(Role::On, &called.message.name).is_some();
+        let ticket = (is_mine && !called.taken.swap(true, Relaxed)).then_some(called.ticket);
+        self.receive(event.sender(), &called.message, ticket, cx);
+        if !called.taken.load(Relaxed) {
+            cx.raise(Untaken(event.clone()));
+        }
+    }
+
+    pub fn hear_returned(&mut self, Returned { ticket, value }: &Returned, cx: &mut Cx) {
+        let result = |(at, sleeper): (usize, &Sleeper)| match sleeper.wait {
+            Wait::Call(wanted, _) if wanted == *ticket => Some((at, message::decode_one(value))),
+            Wait::Lookup(wanted, _) if wanted == *ticket => Some((at, character_record(value))),
+            _ => None,
+        };
+        if let Some((at, result)) = self.sleepers.iter().enumerate().find_map(result) {
+            self.resume(at, Ok(result), cx);
+        }
+    }
+
+    /// Runs the handler for a parcel's letter. Gives whether the parcel is to go back.
+    pub fn refuses_parcel(&mut self, Parcel { letter, goods, .. }: &Parcel, cx: &mut Cx) -> bool {
+        let Some(Letter { sender, name, args }) = letter else { return false };
+        let Some(handler) = cx.settings().handler(Role::On, name) else { return false };
+        let mut counts = Goods::new();
+        goods.iter().for_each(|lot| *counts.entry(lot.key()).or_default() += lot.count);
+        let (positional, named) = match sender {
+            Some(sender) => (vec![Data::Text(sender.to_string()), (&json!(counts)).into()], message::decode(args)),
+            // The server's own letters are for hooks.
+            None => (args.values().map(Data::from).collect(), Vec::new()),
+        };
+        let timers = self.timers.clone();
+        let task = Task { opens_parcel: true, ..Task::new(handler, None, None) };
+        self.begin(handler, (positional, named), task, cx).inspect_err(|_| self.timers = timers).is_err()
     }
 
     pub fn hear_answer(&mut self, Answered { ticket, value, silence, .. }: &Answered, player: Id, cx: &mut Cx) {

@@ -60,6 +60,11 @@ pub fn give(call: &Arguments, value: impl Into<Data>) -> Answer {
     call.finish().map(|()| Reply::Now(value.into()))
 }
 
+/// A service works for the whole world, so its limits are so many times another entity's.
+fn allowance(cx: &Cx) -> u32 {
+    if cx.id().is_service() { 50 } else { 1 }
+}
+
 pub fn changes_nothing(what: &str) -> Raise {
     Raise::Fatal(format!("a `validate_` function may change nothing, so it cannot {what}"))
 }
@@ -82,10 +87,10 @@ impl Scene<'_, '_, '_> {
         let (Power::Full(tasks) | Power::Last(tasks)) = &mut self.power else {
             return Err(changes_nothing(&format!("call {}()", call.function)));
         };
-        let second = self.cx.now() / 1000;
+        let (second, most) = (self.cx.now() / 1000, MAX_EFFECTS_A_SECOND * allowance(self.cx));
         tasks.spent = (second, effects.saturating_add(if tasks.spent.0 == second { tasks.spent.1 } else { 0 }));
-        if effects > 0 && tasks.spent.1 > MAX_EFFECTS_A_SECOND {
-            return Err(Raise::Fatal(format!("set off more than {MAX_EFFECTS_A_SECOND} things in one second")));
+        if effects > 0 && tasks.spent.1 > most {
+            return Err(Raise::Fatal(format!("set off more than {most} things in one second")));
         }
         Ok(tasks)
     }
@@ -98,11 +103,9 @@ impl Scene<'_, '_, '_> {
                 self.task.handler, call.function
             )));
         }
-        let player = self.task.player;
-        if self.spend(call, effects)?.sleepers_for(player) >= MAX_WAITING {
-            return Err(Raise::Fatal(format!(
-                "a script may have at most {MAX_WAITING} handlers waiting on one entity"
-            )));
+        let (player, most) = (self.task.player, MAX_WAITING * allowance(self.cx) as usize);
+        if self.spend(call, effects)?.sleepers_for(player) >= most {
+            return Err(Raise::Fatal(format!("a script may have at most {most} handlers waiting on one entity")));
         }
         Ok(())
     }

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     handlers::Script,
-    message::{Timer, Whereabouts},
+    message::{Returned, Timer, Whereabouts},
     python::{Function, Paused},
 };
 use crate::{
     behaviors::movement::Move,
     entity::{self, Asker, Reply},
-    model::{Id, Millis, Ticket},
+    model::{Id, Millis, Refusal, Ticket, Value},
     space::Seen,
 };
 
@@ -32,6 +32,9 @@ pub enum Wait {
     Message(String, Option<Millis>),
     Walk(Ticket),
     Answer(Ticket),
+    /// These two end by the deadline, at the latest.
+    Call(Ticket, Millis),
+    Lookup(Ticket, Millis),
     /// A commit, for its parties to read what the handler has sent them.
     Parties(Ticket, Form),
     /// A commit, for the database.
@@ -48,7 +51,7 @@ pub enum Form {
 impl Wait {
     pub fn deadline(&self) -> Option<Millis> {
         match self {
-            Self::Sleep(until, _) => Some(*until),
+            Self::Sleep(until, _) | Self::Call(_, until) | Self::Lookup(_, until) => Some(*until),
             Self::Message(_, until) => *until,
             _ => None,
         }
@@ -61,7 +64,7 @@ impl Wait {
 
     /// Whether a request's answer waits through it.
     pub fn holds_answer(&self) -> bool {
-        self.is_commit()
+        self.is_commit() || matches!(self, Self::Call(..) | Self::Lookup(..))
     }
 }
 
@@ -84,6 +87,10 @@ pub struct Task {
     pub asked_in_vain: bool,
     /// It was interrupted during a commit. It may learn how that went, and ends at its next other wait.
     pub doomed: bool,
+    /// It serves a parcel whose arrival can still be undone.
+    pub opens_parcel: bool,
+    /// Who waits for what it returns.
+    pub caller: Option<(Id, Ticket)>,
     #[serde(skip)]
     pub known: Option<Box<Known>>,
     /// The answer that its request is still owed.
@@ -92,6 +99,13 @@ pub struct Task {
 }
 
 impl Task {
+    /// Gives its caller, if it has one, what it returned.
+    pub fn return_value(&mut self, value: Value, cx: &mut Cx) {
+        if let Some((caller, ticket)) = self.caller.take() {
+            cx.send(caller, Returned { ticket, value });
+        }
+    }
+
     pub fn new(handler: &Function, player: Option<Id>, known: Option<Known>) -> Self {
         Self { handler: handler.name.clone(), player, known: known.map(Box::new), ..Self::default() }
     }
@@ -109,6 +123,8 @@ impl Sleeper {
         let what = match &self.wait {
             Wait::Sleep(..) => "sleeps".into(),
             Wait::Message(name, _) => format!("waits for `{name}`"),
+            Wait::Call(..) => "waits for the answer to a call".into(),
+            Wait::Lookup(..) => "looks a character up".into(),
             Wait::Walk(_) => "walks".into(),
             Wait::Answer(_) => "waits for a player's answer".into(),
             Wait::Parties(_, Form::Exchange) | Wait::Durable(_, Form::Exchange) => "waits for an exchange".into(),
@@ -139,6 +155,10 @@ impl Tasks {
         self.timers.iter().filter(|timer| timer.player == player).count()
     }
 
+    pub fn add_timer(&mut self, timer: Timer) {
+        self.timers.insert(self.timers.partition_point(|earlier| earlier.at <= timer.at), timer);
+    }
+
     pub fn has_used_share(&self, player: Id) -> bool {
         self.sleepers_for(Some(player)) >= PLAYERS_SHARE
     }
@@ -154,17 +174,17 @@ impl Tasks {
 
     /// Ends the waiting handlers that `chosen` picks.
     pub fn end(&mut self, chosen: impl Fn(&Task) -> bool, cx: &mut Cx) {
-        self.sleepers.retain_mut(|Sleeper { task, wait, .. }| match wait {
-            _ if !chosen(task) => true,
-            _ if wait.is_commit() => {
-                task.doomed = true;
-                true
+        self.sleepers.retain_mut(|Sleeper { task, wait, .. }| {
+            if !chosen(task) || wait.is_commit() {
+                task.doomed |= chosen(task);
+                return true;
             }
-            Wait::Walk(_) => {
+            if matches!(wait, Wait::Walk(_)) {
                 cx.with::<Move, _>(Move::halt);
-                false
             }
-            _ => false,
+            task.return_value(Value::Null, cx);
+            task.reply.take().into_iter().for_each(|reply| cx.answer(*reply, Err(Refusal::word("unavailable"))));
+            false
         });
     }
 }

@@ -40,6 +40,11 @@ impl Viewers {
         self.players.len() + self.spectators.len()
     }
 
+    /// The players who have a client.
+    pub fn players(&self) -> Vec<Id> {
+        self.players.keys().copied().collect()
+    }
+
     /// Those who are told of an entity filed under this chunk.
     pub fn seeing<'a>(&'a self, board: &'a Board, seen: &'a Seen, at: ChunkAt) -> impl Iterator<Item = &'a Viewer> {
         self.of_chunk(board, at).filter(|viewer| viewer.cares_for(seen))

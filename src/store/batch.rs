@@ -1,6 +1,6 @@
 //! Changes merged into the least that has the same effect. All are absolute, so writing them twice is harmless.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
@@ -8,11 +8,12 @@ use super::{
     error::Result,
     format::{ARRIVAL, ITEM, MAP_OBJECT, json},
     layout::Layout,
+    parcel_rows::{PARCEL_TABLE, parcel_row},
     rows::Rows,
     sql::{Cell, Db},
-    uniques,
+    table_rows, uniques,
 };
-use crate::model::{Change, Holding, Id, Ids, Lot, Name, Placed, Record, Snapshot};
+use crate::model::{BAG, Change, Holding, Id, Ids, Lot, Map, Name, Placed, Record, Row, Snapshot, TableRow};
 
 /// Counts by place and item.
 pub type Counts = BTreeMap<(Name, Name), u64>;
@@ -26,6 +27,8 @@ pub struct Entry {
     pub counts: Counts,
     /// By id. A count of 0 says that the item has left this entity.
     pub uniques: BTreeMap<Id, Holding>,
+    /// By table and key. They are cleared with the items.
+    pub table_rows: BTreeMap<(Name, Name), Option<Arc<Map>>>,
 }
 
 impl Entry {
@@ -34,6 +37,21 @@ impl Entry {
             Some(unique) => drop(self.uniques.insert(unique.id, held)),
             None => drop(self.counts.insert((held.place, held.item), held.count)),
         }
+    }
+
+    /// As [`Entry::hold`], on top of what it holds.
+    fn add(&mut self, held: Holding) {
+        let before = self.counts.get(&(held.place.clone(), held.item.clone())).filter(|_| held.unique.is_none());
+        self.hold(Holding { count: held.count + before.unwrap_or(&0), ..held });
+    }
+
+    pub fn set_row(&mut self, TableRow { table, key, fields }: TableRow) {
+        self.table_rows.insert((table, key), fields);
+    }
+
+    pub fn take_rows(&mut self) -> Vec<TableRow> {
+        let rows = std::mem::take(&mut self.table_rows).into_iter().filter(|(_, fields)| fields.is_some());
+        rows.map(|((table, key), fields)| TableRow { table, key, fields }).collect()
     }
 
     pub fn holdings(self) -> Vec<Holding> {
@@ -52,10 +70,11 @@ impl Entry {
         }
         if newer.clears_items {
             self.clears_items = true;
-            (self.counts, self.uniques) = (newer.counts, newer.uniques);
+            (self.counts, self.uniques, self.table_rows) = (newer.counts, newer.uniques, newer.table_rows);
         } else {
             self.counts.extend(newer.counts);
             self.uniques.extend(newer.uniques);
+            self.table_rows.extend(newer.table_rows);
         }
         self.row = newer.row.or(self.row.take());
     }
@@ -86,11 +105,22 @@ impl Batch {
                 entry.row = Some(snapshot);
             }
             Change::Hold(id, held) => self.entities.entry(id).or_default().hold(held),
+            Change::TableRow(id, row) => self.entities.entry(id).or_default().set_row(row),
+            Change::Post(parcel) => {
+                self.rows.add(*parcel_row(&parcel));
+                let entry = self.entities.entry(parcel.id).or_default();
+                parcel.goods.into_iter().for_each(|lot| entry.add(lot.at(BAG.into())));
+            }
+            Change::Claim { parcel, to } => {
+                self.rows.add(*Row::delete(PARCEL_TABLE, [to.into(), parcel.into()]));
+                self.entities.entry(parcel).or_default().absorb(Entry { clears_items: true, ..Entry::default() });
+            }
             Change::Keep(record) => {
-                let Record { snapshot, items } = *record;
+                let Record { snapshot, items, rows } = *record;
                 let entry = self.entities.entry(snapshot.id).or_default();
                 entry.absorb(Entry { clears_items: true, row: Some(snapshot), ..Entry::default() });
                 items.into_iter().for_each(|held| entry.hold(held));
+                rows.into_iter().for_each(|row| entry.set_row(row));
             }
             Change::Delete { id, template } => {
                 let entry = self.entities.entry(id).or_default();
@@ -162,6 +192,8 @@ impl Batch {
         let filled = held().filter(|(.., count)| *count > 0);
         db.upsert(&ITEM, filled.flat_map(|(id, (place, item), count)| item_cells(id, place, item, count)))?;
         written += uniques::write(db, entries.iter().map(|(id, entry)| (*id, entry.clears_items, &entry.uniques)))?;
+        written +=
+            table_rows::write(db, entries.iter().map(|(id, entry)| (*id, entry.clears_items, &entry.table_rows)))?;
 
         let gone = self.objects.iter().filter(|(_, placed)| placed.is_none());
         db.delete(&MAP_OBJECT, 2, gone.flat_map(|((zone, object), _)| [(**zone).into(), Cell::Int((*object).into())]))?;

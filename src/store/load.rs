@@ -11,9 +11,9 @@ use super::{
     layout::Layout,
     link::{Access, Link},
     sql::{Cell, Db},
-    uniques,
+    table_rows, uniques,
 };
-use crate::model::{Holding, Id, Name, Placed, Record};
+use crate::model::{Holding, Id, Name, Placed, Record, TableRow};
 
 const RECORDS_AT_ONCE: usize = 4096;
 
@@ -31,6 +31,8 @@ pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, mut deliver: impl FnMut(V
         })?;
         let is_here = format!("owner IN (SELECT id FROM ({owners}) AS entity WHERE {NOT_A_CHARACTER})");
         uniques::read(db, &is_here, &parameters, |owner, held| items.entry(owner).or_default().push(held))?;
+        let mut rows = FxHashMap::<Id, Vec<TableRow>>::default();
+        table_rows::read(db, &is_here, &parameters, |owner, row| rows.entry(owner).or_default().push(row))?;
 
         let order = format!("{}, length(id), id", db.dialect().boot_of_id);
         let sql = format!("{} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER} ORDER BY {order}", table.shape.select());
@@ -38,7 +40,7 @@ pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, mut deliver: impl FnMut(V
             let snapshot = table.snapshot(row, zone)?;
             let mut items = items.remove(&snapshot.id).unwrap_or_default();
             items.sort_unstable_by(|a, b| (&a.place, &a.item).cmp(&(&b.place, &b.item)));
-            records.push(Record { snapshot, items });
+            records.push(Record { rows: rows.remove(&snapshot.id).unwrap_or_default(), snapshot, items });
             if records.len() == RECORDS_AT_ONCE {
                 deliver(mem::take(&mut records));
             }
@@ -73,7 +75,7 @@ pub fn character(link: &mut Link, layout: &Layout, id: Id, waiting: Entry) -> Re
     let table = layout.tables.get(&row.template);
     let snapshot =
         table.ok_or_else(|| Error::failed(format!("there is no template `{}`", row.template)))?.as_loaded(&row)?;
-    Ok(Some(Record { snapshot, items: entry.holdings() }))
+    Ok(Some(Record { snapshot, rows: entry.take_rows(), items: entry.holdings() }))
 }
 
 fn saved(db: &mut Db, layout: &Layout, id: Id) -> Result<Entry> {
@@ -91,6 +93,7 @@ fn saved(db: &mut Db, layout: &Layout, id: Id) -> Result<Entry> {
     db.each(&sql, &parameters, |row| names.holding(row).map(|holding| items.push(holding)))?;
     let mut entry = Entry { row, counts: counts(items), ..Entry::default() };
     uniques::read(db, "owner = $1", &parameters, |_, held| entry.hold(held))?;
+    table_rows::read(db, "owner = $1", &parameters, |_, row| entry.set_row(row))?;
     Ok(entry)
 }
 

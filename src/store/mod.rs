@@ -13,12 +13,15 @@ mod layout;
 mod link;
 mod load;
 mod offline;
+mod parcel_rows;
+mod parcels;
 mod queue;
 mod reader;
 mod rows;
 mod scratch;
 mod shared;
 mod sql;
+mod table_rows;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -127,7 +130,13 @@ impl Store {
             changes.retain(|change| {
                 matches!(
                     change,
-                    Change::Keep(_) | Change::Delete { .. } | Change::Row(_) | Change::Then(_) | Change::Hurry
+                    Change::Keep(_)
+                        | Change::Post(_)
+                        | Change::Claim { .. }
+                        | Change::Delete { .. }
+                        | Change::Row(_)
+                        | Change::Then(_)
+                        | Change::Hurry
                 )
             });
         }

@@ -71,6 +71,7 @@ impl Manual {
             batch.add(match change {
                 Change::Save(snapshot) if snapshot.id == id => Change::Save(snapshot.clone()),
                 Change::Hold(owner, holding) if *owner == id => Change::Hold(id, holding.clone()),
+                Change::TableRow(owner, row) if *owner == id => Change::TableRow(id, row.clone()),
                 Change::Keep(record) if record.snapshot.id == id => Change::Keep(record.clone()),
                 Change::Delete { id: other, template } if *other == id => {
                     Change::Delete { id, template: template.clone() }

@@ -8,7 +8,9 @@ use super::{
     accounts::tables as accounts,
     error::Result,
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
+    parcel_rows::PARCEL,
     sql::{Db, Shape, Storage, quote},
+    table_rows::TABLE_ROW,
     uniques::UNIQUE_ITEM,
 };
 
@@ -39,7 +41,8 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Table(&UNIQUE_ITEM, ""),
         Step::Index(&UNIQUE_ITEM, "owner"),
         // Tables and parcels.
-
+        Step::Table(&TABLE_ROW, ""),
+        Step::Table(&PARCEL, ""),
         // Copies of zones, and painted tiles.
 
         // Accounts.

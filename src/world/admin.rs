@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     entity::{Command, Outcome},
-    model::{Area, Goods, Id, Inspection, ListQuery, Map, Name, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo},
+    model::{
+        Area, Goods, Id, Inspection, ListQuery, Map, Name, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo,
+        is_service_zone,
+    },
     terrain::Goal,
 };
 
@@ -140,7 +143,7 @@ impl World {
             let (entities, players, node, chunk, subscriptions) = Default::default();
             ZoneInfo { name, width, height, entities, players, node, chunk, subscriptions }
         };
-        Ok(join_all(self.zone_names().into_iter().map(info)).await)
+        Ok(join_all(self.zone_names().into_iter().filter(|zone| !is_service_zone(zone)).map(info)).await)
     }
 
     /// A shortest walk, round the solids as they stand. The search runs off the zone's thread.

@@ -5,6 +5,7 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use tokio::sync::RwLockReadGuard;
 
 use super::{
+    errands::ErrandRunner,
     node::Node,
     options::Options,
     router::{Plan, Router, Session},
@@ -48,6 +49,9 @@ impl World {
     }
 
     pub fn new(node: Arc<Node>, router: Arc<dyn Router>) -> Self {
+        let runner = ErrandRunner { node: Arc::downgrade(&node), router: Arc::downgrade(&router) };
+        let incoming = node.incoming_errands.lock().take();
+        incoming.into_iter().for_each(|incoming| runner.clone().start(incoming));
         Self { node, router }
     }
 

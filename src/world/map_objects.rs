@@ -61,7 +61,9 @@ impl Edits {
             let entity = old.get(&placement.object).filter(|old| same(old, placement)).map(|old| old.entity);
             Placed {
                 zone: zone.clone(),
-                entity: entity.unwrap_or_else(|| host.next_id()),
+                entity: entity
+                    .or(content.rules.definitions.service(&placement.template))
+                    .unwrap_or_else(|| host.next_id()),
                 placement: placement.clone(),
             }
         });

@@ -5,12 +5,14 @@
 mod admin;
 mod audience;
 mod directory;
+mod errands;
 mod handle;
 mod join;
 mod load;
 mod map_objects;
 mod node;
 mod options;
+mod parcels;
 mod reload;
 mod router;
 mod single_node;

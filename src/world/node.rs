@@ -9,8 +9,8 @@ use std::{
     },
 };
 
-use parking_lot::RwLock;
-use tokio::sync::{MutexGuard, RwLockReadGuard, oneshot};
+use parking_lot::{Mutex, RwLock};
+use tokio::sync::{MutexGuard, RwLockReadGuard, mpsc::UnboundedReceiver, oneshot};
 
 use super::{
     audience::Audience,
@@ -21,7 +21,10 @@ use super::{
 };
 use crate::{
     content::Content,
-    entity::{Chain, Clock, Command, GlobalNews, Host, Mail, Meters, Outcome, Responder, SpawnRecord, ZoneContent},
+    entity::{
+        Chain, Clock, Command, Errands, GlobalNews, Host, Mail, Meters, Outcome, QueuedErrand, Responder, SpawnRecord,
+        ZoneContent,
+    },
     model::{Change, Id, Ids, Millis, Name, Refusal, suggest},
     store::Store,
     zone::Call,
@@ -42,6 +45,9 @@ pub struct Node {
     threads: Threads,
     pub directory: RwLock<Directory>,
     pub audience: Audience,
+    pub errands: Errands,
+    /// Until the world starts to run them.
+    pub incoming_errands: Mutex<Option<UnboundedReceiver<QueuedErrand>>>,
     /// False once stopped. A reload holds it for writing, and so has the world to itself.
     pub open: tokio::sync::RwLock<bool>,
     join_locks: [tokio::sync::Mutex<()>; JOIN_LOCKS],
@@ -49,6 +55,7 @@ pub struct Node {
 
 impl Node {
     pub fn new(content: Arc<Content>, store: Store, options: Options) -> Arc<Self> {
+        let (errands, incoming) = Errands::new();
         Arc::new(Self {
             clock: Clock::starting_at(options.now),
             options,
@@ -60,6 +67,8 @@ impl Node {
             threads: Threads::default(),
             directory: RwLock::default(),
             audience: Audience::default(),
+            errands,
+            incoming_errands: Some(incoming).into(),
             open: true.into(),
             join_locks: std::array::from_fn(|_| ().into()),
         })
@@ -205,6 +214,14 @@ impl Host for Node {
 
     fn template_of(&self, id: Id) -> Option<Name> {
         self.directory.read().get(id).map(|address| address.template.clone())
+    }
+
+    fn zone_of(&self, id: Id) -> Option<Name> {
+        Self::zone_of(self, id)
+    }
+
+    fn errands(&self) -> &Errands {
+        &self.errands
     }
 
     fn deliver(&self, to: Id, mail: Mail, chain: Chain) {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
-    entity::{Chain, Host, Meters, SpawnRecord},
+    entity::{Chain, Host, Meters, PackedEvent, SpawnRecord},
     model::{Change, ListQuery, Name, NewEntity, Page, Placed, Refusal, Snapshot, Tile, ZoneInfo},
     zone::{Call, Registry},
 };
@@ -28,6 +28,8 @@ pub enum Query {
     Plant(Vec<Snapshot>),
     List(ListQuery, usize),
     Info,
+    /// Every player's entity hears it.
+    Broadcast(PackedEvent),
     Solids,
 }
 
@@ -97,6 +99,10 @@ impl Zone {
                 Answer::Done
             }
             Query::List(query, limit) => Answer::Page(self.ask(|answer| Call::List(query, limit, answer)).await?),
+            Query::Broadcast(event) => {
+                self.tell(|chain| Call::Broadcast(event, chain)).await;
+                Answer::Done
+            }
             Query::Info => Answer::Info(ZoneInfo { node: node.into(), ..self.ask(Call::Info).await? }),
             Query::Solids => Answer::Solids(self.ask(Call::Solids).await?),
         })

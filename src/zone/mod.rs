@@ -7,5 +7,5 @@ mod publish;
 mod registry;
 mod scheduler;
 
-pub use load::activity;
+pub use load::{activity, count_activity};
 pub use registry::{Call, Registry};

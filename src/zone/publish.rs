@@ -7,7 +7,7 @@ use std::{
 
 use super::scheduler::Scheduler;
 use crate::{
-    entity::{Chain, Client, Exit, GlobalNews, Mail, Meters, Note, Rare, Report, Start},
+    entity::{Chain, Client, Errand, Exit, GlobalNews, Mail, Meters, Note, Rare, Report, Start},
     model::{Event, Id, Map, Name, Notice, ServerMessage, Tile, Value},
     space::{
         Board, ChunkAt, EntityFlags, MoveBatch, Movement, Seen, Sensed, TemplateInfo, View, Viewers, Watchers,
@@ -281,7 +281,7 @@ impl Publishing<'_> {
         self.publisher.viewers.forget(self.board, id);
         self.publisher.watchers.remove(self.board, id);
         self.board.unlist(id);
-        self.board.entries.remove(&id);
+        let is_character = self.board.entries.remove(&id).is_some_and(|entry| entry.seen.is_character());
         self.board.portals.remove(id);
         self.zone.forget(id);
         let (host, chain) = (self.zone.state.host.clone(), self.chain.clone());
@@ -289,6 +289,9 @@ impl Publishing<'_> {
         self.zone.state.journal.borrow_mut().then(move || match exit {
             Exit::Gone => {
                 host.left(id);
+                if !is_character && host.errands().waiting_for(id) > 0 {
+                    host.errands().run(Errand::Announce(id), false, host.clone(), Chain::default());
+                }
                 drop(chain);
             }
             Exit::Travelling(spawn) => host.travel(*spawn, chain.unwrap_or_default()),

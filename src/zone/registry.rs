@@ -17,7 +17,7 @@ use super::{
     scheduler::{News, NewsWaiting, Scheduler},
 };
 use crate::{
-    entity::{Chain, Clock, Host, Mail, Meters, ReloadChanges, SpawnRecord, ZoneContent, ZoneState},
+    entity::{Chain, Clock, Host, Mail, Meters, PackedEvent, ReloadChanges, SpawnRecord, ZoneContent, ZoneState},
     model::{Area, Change, Id, ListQuery, Millis, Name, NewEntity, Page, Record, Refusal, Sink, Tile, ZoneInfo},
     space::{Board, Sight},
 };
@@ -31,6 +31,8 @@ pub enum Call {
     Prepare(Vec<NewEntity>, Sender<Result<Vec<SpawnRecord>, (usize, Refusal)>>),
     List(ListQuery, usize, Sender<Page>),
     Info(Sender<ZoneInfo>),
+    /// Every player's entity hears the event.
+    Broadcast(PackedEvent, Chain),
     Solids(Sender<FxHashSet<Tile>>),
     Spectate(Id, Area, Arc<dyn Sink>),
     EndSpectating(Id),
@@ -198,6 +200,11 @@ impl Handler<Posted> for Registry {
             }
             Call::Prepare(wanted, answer) => drop(answer.send(self.prepare(wanted))),
             Call::List(query, limit, answer) => drop(answer.send(self.list(&query, limit))),
+            Call::Broadcast(event, chain) => {
+                let Some(event) = zone.content().rules.unpack(event) else { return };
+                let players = self.publisher.viewers.players();
+                players.into_iter().for_each(|id| scheduler.send(id, Mail::Event(event.clone()), chain.clone()));
+            }
             Call::Info(answer) => drop(answer.send(self.info())),
             Call::Solids(answer) => drop(answer.send(zone.board.borrow().solid_tiles())),
             Call::Spectate(id, tiles, sink) => {

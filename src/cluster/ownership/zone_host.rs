@@ -8,7 +8,7 @@ use crate::{
         transport::NodeMessage,
         travel::Travel,
     },
-    entity::{Chain, GlobalNews, Host, Mail, SpawnRecord},
+    entity::{Chain, Errands, GlobalNews, Host, Mail, SpawnRecord},
     model::{Change, Id, Millis, Name},
     world::Node,
 };
@@ -74,6 +74,14 @@ impl Host for ZoneHost {
     fn template_of(&self, id: Id) -> Option<Name> {
         let elsewhere = || Some(self.travel.mail.directory.entries.lock().get(id)?.template.clone());
         self.node().template_of(id).or_else(elsewhere)
+    }
+
+    fn zone_of(&self, id: Id) -> Option<Name> {
+        self.node().zone_of(id).or_else(|| self.travel.mail.directory.zone_of(id))
+    }
+
+    fn errands(&self) -> &Errands {
+        &self.node().errands
     }
 
     fn deliver(&self, to: Id, mail: Mail, chain: Chain) {

@@ -1,11 +1,6 @@
 //! Stands in for NATS.
 
-use std::{
-    collections::BTreeMap,
-    hash::Hash,
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeMap, hash::Hash, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, stream::LocalBoxStream};

@@ -73,7 +73,8 @@ impl<S> Cx<'_, '_, S> {
 
     /// Says how much the entity takes in. Until this is called, that is nothing.
     pub fn set_capacity(&mut self, capacity: Capacity) {
-        if self.ledger().capacity != capacity {
+        if self.ledger().capacity != capacity && !self.id().is_service() {
+            self.turn.dirty.inbox = true;
             self.turn.entity.ledger_mut().capacity = capacity;
         }
     }

@@ -5,13 +5,14 @@ mod goods;
 mod lifecycle;
 mod properties;
 mod surroundings;
+mod tables;
 mod walking;
 
 pub use goods::{Offer, Settled};
 
 use std::{any::Any, sync::atomic::Ordering::Relaxed};
 
-use super::{Behavior, FieldChange, Mail, NEVER, Note, Turn};
+use super::{Behavior, Errand, FieldChange, Mail, NEVER, Note, Turn};
 use crate::{
     model::{Change, Definitions, Event, Id, Millis, Name, Refusal, ServerMessage, Ticket, Tile, Value},
     terrain::Terrain,
@@ -112,7 +113,7 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
 
     /// Says something to the players who see the entity.
     pub fn say(&mut self, text: impl Into<String>) {
-        self.tell(ServerMessage::Chat { id: self.id(), text: text.into() });
+        self.tell(ServerMessage::Chat { id: self.id(), text: text.into(), origin: Box::default() });
     }
 
     /// Reports a fault in the log, and in the entity's `recent`.
@@ -249,6 +250,17 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         let mail = Mail::Event(Event::new(id, event));
         let wait = self.turn.chain().sequel().until_durable(move |chain| host.deliver(id, mail, chain.clone()));
         self.turn.out.changes.push(Change::Then(wait));
+    }
+
+    /// Leaves something to the world when this turn ends. The turn's answers wait for it.
+    pub(crate) fn run_errand(&mut self, errand: Errand) -> Result<(), Refusal> {
+        self.turn.spend(1)?;
+        match errand {
+            // Mail keeps its order with the turn's other mail.
+            Errand::Deliver(to, event) => self.turn.post(to, Mail::Event(event)),
+            errand => self.turn.out.errands.push(errand),
+        }
+        Ok(())
     }
 
     /// A ticket that nothing else has.

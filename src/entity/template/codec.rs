@@ -24,7 +24,7 @@ pub struct Codec {
 }
 
 /// An event as plain data.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct PackedEvent {
     name: String,
     sender: Id,

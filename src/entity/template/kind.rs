@@ -11,7 +11,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    entity::{Answered, BadSetting, Behavior, ChildGone, Codec, Running, Teleport},
+    entity::{Answered, BadSetting, Behavior, ChildGone, Codec, ParcelsWaiting, Running, Teleport},
     model::{Definitions, Map, Name, Refusal, Value, suggest},
 };
 
@@ -143,6 +143,7 @@ impl Catalog {
         Self { kinds: BTreeMap::new(), events: Vec::new() }
             .with_event::<Answered>("answered")
             .with_event::<ChildGone>("child_gone")
+            .with_event::<ParcelsWaiting>("parcels_waiting")
             .with_event::<Teleport>("teleport")
     }
 

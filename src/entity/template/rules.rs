@@ -8,8 +8,8 @@ use std::{
 use crate::{
     entity::{BadSetting, Catalog, Spec},
     model::{
-        Audience, Definitions, Id, Inner, Map, Name, Property, SavedBehavior, Snapshot, Template, Tile, Value,
-        check_size, suggest,
+        Audience, Definitions, Id, Inner, Map, Name, Property, SavedBehavior, Snapshot, TableDefinition, Template,
+        Tile, Value, check_size, suggest,
     },
     space::{TemplateInfo, View},
 };
@@ -245,6 +245,13 @@ impl Rules {
 }
 
 impl Blueprint {
+    pub fn table(&self, name: &str) -> Result<(&Name, &TableDefinition), String> {
+        let tables = &self.template.tables;
+        tables
+            .get_key_value(name)
+            .ok_or_else(|| format!("`{}` has no table `{name}`{}", self.name, suggest(name, tables.keys())))
+    }
+
     pub fn property(&self, name: &str) -> Result<(&Name, &Property), String> {
         let properties = &self.template.properties;
         properties.get_key_value(name).ok_or_else(|| {

@@ -4,18 +4,12 @@ use std::sync::Arc;
 
 use crate::{
     entity::{Commit, Edit, Writer, admit, gone, item_property},
-    items::Pocket,
+    items::{Pocket, is_same},
     model::{Holding, Id, Map, Refusal, Value, describe},
 };
 
 fn changed() -> Refusal {
     Refusal::word("changed")
-}
-
-/// Numbers are equal by value, so that `1` meets `1.0`.
-fn is_as_expected(value: &Value, expected: &Value) -> bool {
-    value == expected
-        || (value.is_f64() != expected.is_f64() && value.is_number() && value.as_f64() == expected.as_f64())
 }
 
 fn sum(path: &str, value: &Value, more: &Value) -> Result<Value, Refusal> {
@@ -40,7 +34,7 @@ impl Commit<'_, '_> {
     pub fn change(&mut self, target: Id, expect: &Map, set: Map, add: Map) -> Result<(), Refusal> {
         let subject = self.find_subject(target)?;
         for (path, expected) in expect {
-            if !is_as_expected(&self.read(&subject, path)?, expected) {
+            if !is_same(&self.read(&subject, path)?, expected) {
                 return Err(changed());
             }
         }

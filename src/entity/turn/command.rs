@@ -56,7 +56,7 @@ impl Turn<'_> {
             }
             Command::Follow { patch, unset } => self.patch(patch, &unset, Writer::Maker)?,
             Command::Delete if self.entity.flags.character => self.dismiss(),
-            Command::Delete => self.request_exit(PendingExit::Despawn),
+            Command::Delete => self.entity.check_removable().map(|()| self.request_exit(PendingExit::Despawn))?,
             Command::Reenter if self.entity.is_leaving() => {}
             Command::Reenter => self.request_exit(PendingExit::Travel(self.zone.name.clone(), self.entity.tile)),
             Command::PutBehavior(name, settings) => self.put_behavior(name, settings)?,
@@ -71,14 +71,17 @@ impl Turn<'_> {
         let (rules, here) = (&self.content.rules, self.entity.tile);
         let zone = patch.zone.unwrap_or_else(|| self.zone.name.clone());
         let tile = Tile::new(patch.x.unwrap_or(here.x), patch.y.unwrap_or(here.y));
-        rules.definitions.check_place(&zone, tile).map_err(Refusal::bad_request)?;
+        let moves = zone != self.zone.name || patch.x.is_some() || patch.y.is_some();
+        if moves {
+            rules.definitions.check_place(&zone, tile).map_err(Refusal::bad_request)?;
+        }
         if !patch.set.is_empty() || !unset.is_empty() {
             let mut draft = self.draft();
             unset.iter().for_each(|path| rules.unset(&mut draft, path));
             rules.apply(&mut draft, &patch.set, writer).map_err(Refusal::bad_request)?;
             self.adopt(draft, Cause::Edit)?;
         }
-        if zone != self.zone.name || patch.x.is_some() || patch.y.is_some() {
+        if moves {
             self.entity.home = tile;
             self.dirty.snapshot = true;
             self.place(&zone, tile)?;

@@ -29,10 +29,19 @@ impl Turn<'_> {
             return Err(Refusal::bad_request(format!("a commit may have at most {MAX_COMMIT_STEPS} steps")));
         }
         self.spend(1)?;
-        let (edits, spawns) = (self.out.edits.len(), self.out.spawns.len());
         let parties = [self.entity.id].into_iter().chain(steps.iter().flat_map(Op::parties)).collect();
+        self.transact(parties, |commit| steps.into_iter().try_for_each(|step| commit.apply(step)))
+    }
+
+    /// Keeps all that `work` does, or none of it.
+    pub fn transact(
+        &mut self,
+        parties: Vec<Id>,
+        work: impl FnOnce(&mut Commit) -> Result<(), Refusal>,
+    ) -> Result<Committed, Refusal> {
+        let (edits, spawns) = (self.out.edits.len(), self.out.spawns.len());
         let mut commit = Commit { turn: self, made: Vec::new(), parties, bags: Vec::new() };
-        let outcome = steps.into_iter().try_for_each(|step| commit.apply(step)).and_then(|()| commit.check_room());
+        let outcome = work(&mut commit).and_then(|()| commit.check_room());
         let made = commit.made;
         match outcome {
             Ok(()) => self.hear_own_edits(edits),
@@ -69,6 +78,8 @@ impl<'e> Commit<'_, 'e> {
                 self.create(self.turn.prepare_spawn(&template, tile, &set)?, giver, goods)
             }
             Op::Remove(id) => self.remove(id),
+            Op::Post { giver, to, goods, letter } => self.post(giver, to, goods, letter),
+            Op::Put { table, key, row, expect } => self.turn.put_row(&table, &key, row, &expect),
             Op::Equip(key) => self.equip(&key),
             Op::Unequip(key) => self.unequip(&key),
         }

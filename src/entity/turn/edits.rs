@@ -4,12 +4,16 @@
 //! turn ends. Then the log goes to the journal, and each other party has a turn to hear of it before anything else
 //! happens. So one write holds every side, and all that each did on hearing of it.
 
-use std::{collections::BTreeMap, mem::take};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem::take,
+    sync::Arc,
+};
 
 use crate::{
-    entity::{Entity, PendingExit, Turn},
+    entity::{Entity, Errand, PendingExit, Turn},
     items::{ItemMove, Pocket},
-    model::{Change, EQUIPPED, Goods, Holding, Id, Lot, Name, Value},
+    model::{Change, EQUIPPED, Goods, Holding, Id, Lot, Map, Name, Parcel, TableRow, Value},
 };
 
 /// One change, with what it takes to undo it.
@@ -35,6 +39,13 @@ pub enum Edit {
         owner: Id,
         before: Option<PendingExit>,
     },
+    /// The rest are the turn's own entity's.
+    Row {
+        after: TableRow,
+        before: Option<Arc<Map>>,
+    },
+    Posted(Box<Parcel>),
+    Claimed(Id),
 }
 
 /// What commits have done to one entity, for it to hear.
@@ -103,6 +114,7 @@ fn aftermaths(edits: &[Edit]) -> BTreeMap<Id, Aftermath> {
                 all.entry(*owner).or_default().settings.push((path.clone(), value.clone()));
             }
             Edit::Removed { owner, .. } => _ = all.entry(*owner).or_default(),
+            Edit::Row { .. } | Edit::Posted(_) | Edit::Claimed(_) => {}
         }
     }
     all
@@ -145,7 +157,8 @@ impl Turn<'_> {
                 Edit::Property { owner, name, before } => {
                     _ = self.with_entity(owner, |it| it.replace_value(name, before))
                 }
-                Edit::Setting { .. } => {}
+                Edit::Row { after, before } => drop(self.table_mut(&after.table).set(&after.key, before)),
+                Edit::Setting { .. } | Edit::Posted(_) | Edit::Claimed(_) => {}
                 Edit::Removed { owner, before } => _ = self.with_entity(owner, |it| it.extras().exit = before),
             }
         }
@@ -161,6 +174,7 @@ impl Turn<'_> {
     pub fn hear_aftermath(&mut self, Aftermath { goods, properties, settings }: Aftermath) {
         self.dirty.properties.extend(properties);
         if !goods.places.is_empty() {
+            self.dirty.inbox = true;
             self.raise_own(goods);
         }
         for (path, value) in settings {
@@ -191,7 +205,26 @@ impl Turn<'_> {
                 );
             }
         }
-        heard.remove(&self.entity.id);
+        let (own, mut recipients) = (self.entity.id, BTreeSet::new());
+        for edit in edits {
+            match edit {
+                Edit::Row { after, .. } if zone.keeps_everything && self.entity.saved => {
+                    changes.push(Change::TableRow(own, after))
+                }
+                Edit::Posted(parcel) => {
+                    zone.host.errands().count(parcel.to, 1);
+                    recipients.insert(parcel.to);
+                    changes.push(Change::Post(parcel));
+                }
+                Edit::Claimed(parcel) => {
+                    zone.host.errands().count(own, -1);
+                    changes.push(Change::Claim { parcel, to: own });
+                }
+                _ => {}
+            }
+        }
+        recipients.into_iter().for_each(|to| self.run_when_saved(Errand::Announce(to)));
+        heard.remove(&own);
         (changes, heard.into_iter().collect())
     }
 

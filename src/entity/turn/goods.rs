@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::{
-    entity::{MAX_UNIQUES_AT_ONCE, Renamed, Turn, follow, new_item_data},
+    entity::{Renamed, Turn, follow, make_lots},
     items::{ItemMove, Pocket},
-    model::{BAG, Change, EQUIPPED, Holding, Item, Lot, Map, Name, Unique, Values},
+    model::{BAG, Change, EQUIPPED, Holding, Item, Lot, Map, Unique, Values},
 };
 
 impl Turn<'_> {
@@ -15,10 +15,6 @@ impl Turn<'_> {
 
     pub fn move_own(&mut self, from: &str, to: &str, lot: Lot) {
         self.move_lot(ItemMove { from: Some(self.own_pocket(from)), to: Some(self.own_pocket(to)), lot });
-    }
-
-    pub fn new_unique(&self, item: &Name, data: Arc<Values>) -> Lot {
-        Lot { item: item.clone(), count: 1, unique: Some(Unique { id: self.zone.host.next_id(), data }) }
     }
 
     /// Fills the ledger. With `unsaved`, the database does not have these yet.
@@ -69,9 +65,12 @@ impl Turn<'_> {
         let (pocket, lot) = (self.own_pocket(&held.place), held.lot());
         let replacements = match &held.unique {
             Some(_) if !item.is_unique() => vec![Lot::stack(held.item.clone(), 1)],
-            None if item.is_unique() && held.count <= MAX_UNIQUES_AT_ONCE => {
-                let data = Arc::new(new_item_data(&held.item, item, Map::new()).unwrap_or_default());
-                (0..held.count).map(|_| self.new_unique(&held.item, data.clone())).collect()
+            None if item.is_unique() => {
+                match make_lots(&held.item, held.count, Map::new(), &self.content.rules.definitions, &*self.zone.host) {
+                    Ok(lots) => lots,
+                    // So many stay a stack, which still counts and moves by its name.
+                    Err(_) => return,
+                }
             }
             Some(Unique { id, data }) => {
                 let renamed = with_renames(data, item).map(|data| Unique { id: *id, data: Arc::new(data) });

@@ -4,9 +4,10 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use crate::{
     entity::{
-        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, SPAWN_COST, Slot, Start,
-        Stop, Turn, ZoneState, buildable,
+        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, ParcelsWaiting, SPAWN_COST,
+        Slot, Start, Stop, Turn, ZoneState, buildable,
     },
+    items::Capacity,
     model::{Change, Event, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},
     space::EntityFlags,
 };
@@ -31,7 +32,11 @@ pub struct SpawnRecord {
 
 impl SpawnRecord {
     pub fn fresh(snapshot: Snapshot) -> Self {
-        Self { why: Start::Fresh, edited: true, ..Self::loaded(Record { snapshot, items: Vec::new() }) }
+        Self {
+            why: Start::Fresh,
+            edited: true,
+            ..Self::loaded(Record { snapshot, items: Vec::new(), rows: Vec::new() })
+        }
     }
 
     pub fn loaded(record: Record) -> Self {
@@ -51,7 +56,7 @@ pub enum PendingExit {
 /// Builds the entity and runs its first turn.
 pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) -> Option<(Entity, Finished)> {
     let content = zone.content();
-    let SpawnRecord { record: Record { mut snapshot, items }, why, mut luggage, .. } = spawn;
+    let SpawnRecord { record: Record { mut snapshot, items, rows }, why, mut luggage, .. } = spawn;
     let rules = &content.rules;
     let template = rules.current_name(&snapshot.template).or(spawn.character.then_some(&rules.definitions.player));
     let Some(blueprint) = template.and_then(|template| rules.blueprint(template).ok()) else {
@@ -105,7 +110,14 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
     turn.dirty.snapshot = spawn.edited;
     turn.dirty.greet = true;
     turn.dirty.slots = if why == Start::Fresh { u64::MAX } else { 0 };
+    if turn.entity.id.is_service() {
+        turn.entity.ledger_mut().capacity = Capacity::Unlimited;
+    }
     turn.load_goods(items, why == Start::Fresh);
+    turn.load_rows(rows, why == Start::Fresh);
+    if zone.host.errands().waiting_for(turn.entity.id) > 0 {
+        turn.post(turn.entity.id, Mail::Event(Event::new(turn.entity.id, ParcelsWaiting)));
+    }
     faults.into_iter().for_each(|fault| turn.fault(fault));
     for slot in 0..turn.entity.slots.len() {
         turn.run(slot, |behavior, at| behavior.start(why, at));
@@ -127,6 +139,9 @@ impl Turn<'_> {
     }
 
     pub fn place(&mut self, zone: &Name, tile: Tile) -> Result<(), Refusal> {
+        if self.entity.id.is_service() {
+            return Err(Refusal::bad_request("a service is in no place, and cannot be moved"));
+        }
         self.content.rules.definitions.check_place(zone, tile).map_err(Refusal::bad_request)?;
         if *zone == self.zone.name {
             self.relocate(tile, 0);
@@ -240,6 +255,9 @@ impl ZoneState {
         rules.definitions.check_place(&self.name, tile).map_err(Refusal::bad_request)?;
         if template == &*rules.definitions.player {
             return Err(Refusal::bad_request(format!("a `{template}` is a player's, made only by signing in")));
+        }
+        if rules.definitions.service(template).is_some() {
+            return Err(Refusal::bad_request(format!("`{template}` is a service, so there is one already")));
         }
         let snapshot = rules.instance(self.host.next_id(), template, self.name.clone(), tile, set);
         snapshot.map(SpawnRecord::fresh).map_err(Refusal::bad_request)

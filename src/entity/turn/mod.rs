@@ -7,11 +7,13 @@ mod commit;
 mod edits;
 mod goods;
 mod lifecycle;
+mod parcels;
 mod properties;
 mod questions;
 mod reconfigure;
 mod reload;
 mod report;
+mod tables;
 mod transfer;
 
 pub use client::*;
@@ -19,6 +21,7 @@ pub use command::*;
 pub use commit::*;
 pub use edits::*;
 pub use lifecycle::*;
+pub use parcels::*;
 pub use properties::*;
 pub use questions::*;
 pub use reconfigure::*;
@@ -30,12 +33,15 @@ use std::{
     any::Any,
     collections::VecDeque,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::atomic::Ordering::Relaxed,
+    sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use super::{At, Chain, Entity, MAX_CHAIN, Mail, Moved, NEVER, Reply, Running, Shown, Start, ZoneContent, ZoneState};
+use super::{
+    At, Chain, Entity, Errand, MAX_CHAIN, Mail, Moved, NEVER, Reply, Running, Shown, Spec, Start, ZoneContent,
+    ZoneState,
+};
 use crate::{
-    model::{Change, Event, Facing, Id, Incident, IncidentKind, Millis, Name, Refusal, Tile, Value},
+    model::{Change, Event, Facing, Id, Incident, IncidentKind, Millis, Name, Refusal, Tile, Value, Values},
     space::{EntityFlags, ViewEntry},
 };
 
@@ -83,6 +89,7 @@ pub struct Output {
     pub sends: Vec<(Id, Mail)>,
     pub spawns: Vec<SpawnRecord>,
     pub edits: Vec<Edit>,
+    pub errands: Vec<Errand>,
     pub changes: Vec<Change>,
 }
 
@@ -96,14 +103,23 @@ pub struct Dirty {
     pub snapshot: bool,
     /// The client is to be sent the zone and all that is in view.
     pub greet: bool,
+    /// Parcels may have come, or found room.
+    pub inbox: bool,
 }
 
 /// How far a turn had got when a behavior was called.
 struct Checkpoint {
-    lengths: [usize; 5],
+    lengths: [usize; 6],
     tile: Tile,
     flags: EntityFlags,
     was_leaving: bool,
+}
+
+/// A checkpoint that takes back the entity's values too.
+pub struct Savepoint {
+    checkpoint: Checkpoint,
+    properties: Option<Arc<Values>>,
+    specs: Vec<Arc<Spec>>,
 }
 
 impl<'e> Turn<'e> {
@@ -190,13 +206,7 @@ impl<'e> Turn<'e> {
         slot: usize,
         call: impl FnOnce(&mut dyn Running, At) -> R,
     ) -> Result<Option<R>, Panicked> {
-        let Output { notes, sends, spawns, edits, .. } = &self.out;
-        let checkpoint = Checkpoint {
-            lengths: [notes.len(), sends.len(), spawns.len(), edits.len(), self.pending.len()],
-            tile: self.entity.tile,
-            flags: self.entity.flags,
-            was_leaving: self.entity.is_leaving(),
-        };
+        let checkpoint = self.checkpoint();
         catch_unwind(AssertUnwindSafe(|| self.lift(slot, call))).map_err(|panic| {
             self.undo(&checkpoint);
             self.recover(slot, &*panic);
@@ -209,9 +219,37 @@ impl<'e> Turn<'e> {
         let _ = self.call(slot, call);
     }
 
+    fn checkpoint(&self) -> Checkpoint {
+        let Output { notes, sends, spawns, edits, errands, .. } = &self.out;
+        Checkpoint {
+            lengths: [notes.len(), sends.len(), spawns.len(), edits.len(), errands.len(), self.pending.len()],
+            tile: self.entity.tile,
+            flags: self.entity.flags,
+            was_leaving: self.entity.is_leaving(),
+        }
+    }
+
+    pub fn savepoint(&self) -> Savepoint {
+        let specs = self.entity.slots.iter().map(|slot| slot.spec.clone()).collect();
+        Savepoint { checkpoint: self.checkpoint(), properties: self.entity.properties.clone(), specs }
+    }
+
+    /// Slots keep their places until the turn next drains, so this must come before that.
+    pub fn restore(&mut self, Savepoint { checkpoint, properties, specs }: Savepoint) {
+        self.undo(&checkpoint);
+        self.entity.properties = properties;
+        for (slot, spec) in
+            self.entity.slots.iter_mut().zip(specs).filter(|(slot, spec)| !Arc::ptr_eq(&slot.spec, spec))
+        {
+            self.pending.push_back(Pending::Retune(spec.name.clone()));
+            slot.spec = spec;
+        }
+    }
+
     #[cold]
     fn undo(&mut self, checkpoint: &Checkpoint) {
-        let [notes, sends, spawns, edits, pending] = checkpoint.lengths;
+        let [notes, sends, spawns, edits, errands, pending] = checkpoint.lengths;
+        self.out.errands.truncate(errands);
         self.out.notes.truncate(notes);
         self.out.spawns.truncate(spawns);
         self.pending.truncate(pending);

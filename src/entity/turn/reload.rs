@@ -100,6 +100,8 @@ impl Turn<'_> {
         self.entity.blueprint = blueprint.clone();
         self.rename_goods(&changes.items);
         self.fit_goods();
+        self.fit_tables();
+        self.dirty.inbox = true;
         if self.entity.extras.is_some() || !shelved.is_empty() {
             self.entity.extras().shelved = shelved;
         }

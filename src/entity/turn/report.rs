@@ -89,6 +89,9 @@ impl Updates {
 impl Turn<'_> {
     pub fn finish(mut self) -> Finished {
         self.drain();
+        if self.dirty.inbox {
+            self.open_parcels();
+        }
         let exit = self.prepare_exit();
         let before = self.entity.view.clone();
         self.show_changes();
@@ -110,6 +113,10 @@ impl Turn<'_> {
 
         if !self.out.changes.is_empty() {
             self.zone.journal.borrow_mut().extend(take(&mut self.out.changes));
+        }
+        for errand in take(&mut self.out.errands) {
+            let (chain, host) = (self.chain().clone(), &self.zone.host);
+            host.errands().run(errand, true, host.clone(), chain);
         }
         let (spawns, sends) = (take(&mut self.out.spawns), take(&mut self.out.sends));
         let chain = (!spawns.is_empty() || !parties.is_empty() || !sends.is_empty()).then(|| self.chain().clone());

@@ -3,9 +3,11 @@
 use std::{mem::take, sync::Arc};
 
 use crate::{
-    entity::{Commit, Entity, Writer, admit, gone},
+    entity::{Commit, Entity, Host, Writer, admit, gone},
     items::{Capacity, ItemMove, MAX_HELD, Made, Pick, Pocket},
-    model::{Audience, BAG, EQUIPPED, Id, Item, Lot, Map, Name, Property, Refusal, Values, suggest},
+    model::{
+        Audience, BAG, Definitions, EQUIPPED, Id, Item, Lot, Map, Name, Property, Refusal, Unique, Values, suggest,
+    },
 };
 
 /// The most unique items that one step may make, or that a stack may become when its item gains properties.
@@ -104,22 +106,12 @@ impl Commit<'_, '_> {
                 return Err(Refusal::bad_request(format!("the item {id} exists, so it needs a giver")));
             }
         };
-        let world = self.world();
-        let item = world.item(&name).map_err(Refusal::bad_request)?;
-        world.check_key(&name, count).map_err(Refusal::bad_request)?;
-        let data = Arc::new(new_item_data(&name, item, data)?);
-        if !item.is_unique() {
-            return Ok((count > 0).then(|| Lot::stack(name, count)).into_iter().collect());
-        }
-        if count > MAX_UNIQUES_AT_ONCE {
-            return Err(Refusal::word("inventory_full"));
-        }
-        let lots: Vec<_> = (0..count).map(|_| self.turn.new_unique(&name, data.clone())).collect();
-        self.made.extend(lots.iter().map(|lot| Made::Item(taker, lot.clone())));
+        let lots = make_lots(&name, count, data, self.world(), &*self.turn.zone.host)?;
+        self.made.extend(lots.iter().filter(|lot| lot.unique.is_some()).map(|lot| Made::Item(taker, lot.clone())));
         Ok(lots)
     }
 
-    fn check_move(&mut self, from: Option<&Pocket>, to: Option<&Pocket>, lot: &Lot) -> Result<(), Refusal> {
+    pub fn check_move(&mut self, from: Option<&Pocket>, to: Option<&Pocket>, lot: &Lot) -> Result<(), Refusal> {
         let Some(to) = to else { return Ok(()) };
         let held = self.turn.with_entity(to.owner, |taker| taker.ledger().stacked(&to.place, &lot.item));
         if held.unwrap_or(0) + lot.count > MAX_HELD {
@@ -167,7 +159,7 @@ impl Commit<'_, '_> {
     }
 
     /// Gives its place among those noted.
-    fn note_bag(&mut self, bag: &Pocket) -> usize {
+    pub fn note_bag(&mut self, bag: &Pocket) -> usize {
         self.bags.iter().position(|(noted, ..)| noted == bag).unwrap_or_else(|| {
             let world = self.world();
             let used = self.turn.with_entity(bag.owner, |owner| owner.ledger().used_slots(&bag.place, world));
@@ -185,6 +177,27 @@ impl Commit<'_, '_> {
             self.turn.with_entity(owner, fits) == Some(true)
         });
         if fit { Ok(()) } else { Err(Refusal::word("inventory_full")) }
+    }
+}
+
+/// So many of an item, new: a stack, or each unique one by itself.
+pub fn make_lots(
+    name: &Name,
+    count: u64,
+    data: Map,
+    world: &Definitions,
+    host: &dyn Host,
+) -> Result<Vec<Lot>, Refusal> {
+    let item = world.item(name).map_err(Refusal::bad_request)?;
+    world.check_key(name, count).map_err(Refusal::bad_request)?;
+    let data = Arc::new(new_item_data(name, item, data)?);
+    let unique =
+        |_| Lot { item: name.clone(), count: 1, unique: Some(Unique { id: host.next_id(), data: data.clone() }) };
+    match count {
+        0 => Ok(Vec::new()),
+        _ if !item.is_unique() => Ok(vec![Lot::stack(name.clone(), count)]),
+        1..=MAX_UNIQUES_AT_ONCE => Ok((0..count).map(unique).collect()),
+        _ => Err(Refusal::word("inventory_full")),
     }
 }
 

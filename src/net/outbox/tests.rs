@@ -54,7 +54,7 @@ impl Picture {
             0 => ServerMessage::Zone { name: "z".into(), width: 99, height: 99, map: String::new() }.into(),
             1..4 => ServerMessage::Accepted { req: number.into(), value: None }.into(),
             4..8 => ServerMessage::Disappear { id }.into(),
-            8..16 => ServerMessage::Chat { id, text: number.to_string() }.into(),
+            8..16 => ServerMessage::Chat { id, text: number.to_string(), origin: Box::default() }.into(),
             16..30 => ServerMessage::Move { id, x: chance.i32(0..99), y: chance.i32(0..99), ms: 0 }.into(),
             30..45 => Notice::new(
                 ServerMessage::Update { id, state: Map::new(), removed: vec![key(chance).into()] },

@@ -56,6 +56,10 @@ impl Scene<'_, '_, '_> {
         self.cx.set(&path, value).map_err(|refusal| Raise::Value(refusal.message.into()))
     }
 
+    pub fn is_table(&self, target: &Target) -> bool {
+        matches!(target, Target::Part(id, name) if *id == self.cx.id() && self.cx.tables().contains_key(name))
+    }
+
     pub fn is_own(&self, target: &Target) -> bool {
         matches!(target, Target::Entity(id) | Target::Part(id, _) if *id == self.cx.id())
     }
@@ -72,9 +76,18 @@ impl Scene<'_, '_, '_> {
         if let Some((property, value)) = self.cx.properties().get(name).zip(self.cx.property(name)) {
             return Ok(self.property(property, value));
         }
+        if let Some((table, _)) = self.cx.tables().get_key_value(name) {
+            return Ok(Data::Table(self.cx.id(), table.clone()));
+        }
         let behavior = self.cx.behaviors().find(|behavior| &***behavior == name);
         behavior.map(|behavior| Data::Part(self.cx.id(), behavior.clone())).ok_or_else(|| {
-            let names = self.cx.properties().keys().chain(self.cx.behaviors()).map(|name| &**name);
+            let names = self
+                .cx
+                .properties()
+                .keys()
+                .chain(self.cx.tables().keys())
+                .chain(self.cx.behaviors())
+                .map(|name| &**name);
             missing(&format!("`{}`", self.cx.template()), name, names.chain(FIXED).chain(methods.iter().copied()))
         })
     }

@@ -7,6 +7,7 @@ use crate::{
         message::{self, Message, Timer, Whereabouts},
         python::{Arguments, Data, Raise, Reply},
         scene::{Answer, NOTHING, Power, Scene, give, handle},
+        schedule::Schedule,
         task::{Known, MAX_TIMERS, Wait},
     },
 };
@@ -60,17 +61,42 @@ pub fn nearby(scene: &mut Scene, _: Id, call: &mut Arguments) -> Answer {
 pub fn after(scene: &mut Scene, _: Id, call: &mut Arguments) -> Answer {
     let (at, player) = (scene.cx.now() + call.millis("ms")?.max(1), scene.task.player);
     let (name, args) = message_of(call, scene.edition())?;
+    set_timer(scene, call, Timer { at, name, args, player, schedule: None })
+}
+
+pub fn every(scene: &mut Scene, _: Id, call: &mut Arguments) -> Answer {
+    let pattern = call.maybe("when", Arguments::text)?;
+    let (name, zone) = (call.text("name")?, call.maybe("tz", Arguments::text)?.unwrap_or_else(|| "UTC".into()));
+    let args = bounded(&name, call.rest(message::encode)?)?;
+    check_message_name(call, &name, scene.edition())?;
+    let (schedule, now) = (pattern.map(|pattern| Box::new(Schedule { pattern, zone })), scene.cx.now());
+    let next = schedule
+        .as_ref()
+        .map(|schedule| schedule.next_after(now))
+        .transpose()
+        .map_err(|why| format!("every(): {why}"))?;
+    let timers = &mut scene.spend(call, 1)?.timers;
+    let earlier = timers.extract_if(.., |timer| timer.schedule.is_some() && timer.name == name).last();
+    scene.cx.changed();
+    let Some(next) = next else { return NOTHING };
+    // `on_start` sets it again after each restart, which must not lose a time that was missed.
+    let at = earlier.filter(|earlier| earlier.schedule == schedule).map_or(next, |earlier| earlier.at);
+    set_timer(scene, call, Timer { at, name, args, player: None, schedule })
+}
+
+fn set_timer(scene: &mut Scene, call: &Arguments, timer: Timer) -> Answer {
     let tasks = scene.spend(call, 1)?;
-    if tasks.timers_for(player) >= MAX_TIMERS {
+    if tasks.timers_for(timer.player) >= MAX_TIMERS {
         return Err(Raise::Fatal(format!("a script may have at most {MAX_TIMERS} timers on one entity")));
     }
-    tasks.timers.insert(tasks.timers.partition_point(|timer| timer.at <= at), Timer { at, name, args, player });
+    tasks.add_timer(timer);
     scene.cx.changed();
     NOTHING
 }
 
 pub fn say(scene: &mut Scene, _: Id, call: &mut Arguments) -> Answer {
     let text = text_of(call)?;
+    call.finish()?;
     scene.spend(call, HEAVY_EFFECT)?;
     scene.cx.say(text);
     NOTHING
@@ -139,11 +165,16 @@ pub fn ask(scene: &mut Scene, call: &mut Arguments) -> Answer {
 
 pub fn message_of(call: &mut Arguments, edition: u32) -> Result<(String, Map), Raise> {
     let name = call.text("name")?;
-    if hook_parameters(&name, edition).is_some() {
-        return Err(format!("{}(): only the server calls `on_{name}`; choose another name", call.function).into());
-    }
+    check_message_name(call, &name, edition)?;
     let args = bounded(&name, call.rest(message::encode)?)?;
     Ok((name, args))
+}
+
+pub fn check_message_name(call: &Arguments, name: &str, edition: u32) -> Result<(), Raise> {
+    match hook_parameters(name, edition) {
+        Some(_) => Err(format!("{}(): only the server calls `on_{name}`; choose another name", call.function).into()),
+        None => Ok(()),
+    }
 }
 
 pub fn bounded(name: &str, args: Map) -> Result<Map, Raise> {
@@ -152,10 +183,8 @@ pub fn bounded(name: &str, args: Map) -> Result<Map, Raise> {
     Ok(whole[1].as_object_mut().map(std::mem::take).unwrap_or_default())
 }
 
-/// The last argument, `text`.
 pub fn text_of(call: &mut Arguments) -> Result<String, Raise> {
     let text = call.text("text")?;
-    call.finish()?;
     if text.len() > MAX_TEXT_BYTES {
         return Err(format!("{}(): the text may be at most {MAX_TEXT_BYTES} bytes", call.function).into());
     }

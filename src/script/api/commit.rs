@@ -1,5 +1,7 @@
 //! `commit`, its steps, and `exchange`, which is short for one.
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -15,6 +17,7 @@ use crate::{
 };
 
 const STEP: &str = "Step";
+pub const CHARACTER: &str = "Character";
 
 /// A commit is in the database.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,8 +51,10 @@ pub fn party(call: &mut Arguments, name: &str) -> Result<Option<Id>, Raise> {
     }
 }
 
-fn id_of(data: &Data) -> Option<Id> {
+/// The id of an entity, or of what `character` gave.
+pub fn id_of(data: &Data) -> Option<Id> {
     match data {
+        Data::Record(class, fields) if &**class == CHARACTER => fields.first().and_then(|(_, id)| id_of(id)),
         Data::Entity { id, .. } => Some(*id),
         Data::Text(id) => id.parse().ok(),
         _ => None,
@@ -108,6 +113,18 @@ fn begin(scene: &mut Scene, call: &Arguments, steps: Vec<Op>, form: Form) -> Ans
     scene.spend_to_wait(call, 1)?;
     let behind = scene.cx.awaiting_mail(steps.iter().flat_map(Op::parties));
     let ends_itself = steps.iter().any(|step| matches!(step, Op::Remove(id) if *id == scene.cx.id()));
+    if take(&mut scene.task.opens_parcel) {
+        // A parcel's arrival is one write with this commit. If that is refused, the arrival never was.
+        let (done, refused) = match run_commit(steps, form, scene.cx) {
+            Ok(Reply::Now(Data::Failed(_) | Data::Bool(false))) => {
+                (Ok(Reply::Wait(Wait::Sleep(scene.cx.now(), None))), true)
+            }
+            Err(Raise::Value(why)) => (Err(Raise::Fatal(why)), true),
+            done => (done, false),
+        };
+        (scene.task.opens_parcel, scene.task.doomed) = (refused, refused);
+        return done;
+    }
     if behind.is_empty() || ends_itself || scene.cx.is_despawning() {
         return run_commit(steps, form, scene.cx);
     }

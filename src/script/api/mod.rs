@@ -2,9 +2,12 @@
 
 mod attributes;
 mod basics;
+mod chat;
 pub mod commit;
 pub mod items;
 mod natives;
+pub mod remote;
+mod tables;
 
 use std::sync::LazyLock;
 
@@ -36,8 +39,13 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("sleep", 1, basics::sleep),
     ("spawn", 1, basics::spawn),
     ("teleport", 1, natives::teleport),
-    ("tell", 1, natives::tell),
+    ("tell", 1, chat::tell),
     ("wait_for", 1, basics::wait_for),
+    ("call", 2, remote::call),
+    ("character", 2, remote::character),
+    ("post", 2, remote::post),
+    ("put", 2, tables::put),
+    ("service", 2, remote::service),
     ("change", 2, commit::change),
     ("commit", 2, commit::commit),
     ("create", 2, commit::create),
@@ -68,6 +76,8 @@ const METHODS: &[(&str, u32, On, Method)] = &[
     ("say", 1, On::Own, basics::say),
     ("walk", 1, On::Own, natives::walk),
     ("equip", 2, On::Own, items::equip),
+    ("every", 2, On::Own, basics::every),
+    ("may_chat", 2, On::Own, chat::may_chat),
     ("items", 2, On::Any, items::items),
     ("unequip", 2, On::Own, items::unequip),
 ];
@@ -110,16 +120,23 @@ impl Host for Scene<'_, '_, '_> {
                     ))),
                 }
             }
+            Some(target @ Target::Part(_, table)) if self.is_table(target) => tables::method(self, table, call),
             Some(_) => Err(Raise::Attribute(format!("a behavior has no method `{name}`"))),
         }
     }
 
     fn get(&mut self, target: &Target, name: &str) -> Result<Data, Raise> {
-        self.attribute(target, name, method_names(self.edition()))
+        match target {
+            Target::Part(_, table) if self.is_table(target) => tables::get(self, table, name),
+            _ => self.attribute(target, name, method_names(self.edition())),
+        }
     }
 
     fn set(&mut self, target: &Target, name: &str, value: Data) -> Result<(), Raise> {
-        self.assign(target, name, value)
+        match target {
+            Target::Part(_, table) if self.is_table(target) => tables::set(self, table, name, value),
+            _ => self.assign(target, name, value),
+        }
     }
 
     fn owns(&self, target: &Target) -> bool {

@@ -2,10 +2,10 @@
 
 use std::any::Any;
 
-use super::basics::{HEAVY_EFFECT, text_of};
+use super::basics::HEAVY_EFFECT;
 use crate::{
     behaviors::{
-        events::{GrantXp, Heal, Hurt, Tell},
+        events::{GrantXp, Heal, Hurt},
         movement::Move,
         skills::level_of,
     },
@@ -25,35 +25,30 @@ const STANDING_MS: Millis = 250;
 fn request<E: Any + Send + Sync>(
     scene: &mut Scene,
     call: &mut Arguments,
-    target: &str,
     event: impl FnOnce(&mut Arguments) -> Result<E, Raise>,
 ) -> Answer {
     scene.spend(call, 1)?;
-    let (target, event) = (call.id(target)?, event(call)?);
+    let (target, event) = (call.id("target")?, event(call)?);
     call.finish()?;
     scene.cx.try_send(target, event)?;
     NOTHING
 }
 
 pub fn hurt(scene: &mut Scene, call: &mut Arguments) -> Answer {
-    request(scene, call, "target", |call| call.count("n").map(Hurt))
+    request(scene, call, |call| call.count("n").map(Hurt))
 }
 
 pub fn heal(scene: &mut Scene, call: &mut Arguments) -> Answer {
-    request(scene, call, "target", |call| call.count("n").map(Heal))
+    request(scene, call, |call| call.count("n").map(Heal))
 }
 
 pub fn grant_xp(scene: &mut Scene, call: &mut Arguments) -> Answer {
-    request(scene, call, "target", |call| Ok(GrantXp { skill: call.text("skill")?.into(), xp: call.count("n")? }))
-}
-
-pub fn tell(scene: &mut Scene, call: &mut Arguments) -> Answer {
-    request(scene, call, "player", |call| text_of(call).map(Tell))
+    request(scene, call, |call| Ok(GrantXp { skill: call.text("skill")?.into(), xp: call.count("n")? }))
 }
 
 pub fn teleport(scene: &mut Scene, call: &mut Arguments) -> Answer {
     let world = scene.cx.definitions();
-    request(scene, call, "target", |call| {
+    request(scene, call, |call| {
         let (zone, tile) = (call.text("zone")?, call.tile()?);
         world.check_place(&zone, tile)?;
         Ok(Teleport { zone: zone.into(), tile })

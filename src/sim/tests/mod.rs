@@ -9,5 +9,6 @@ mod properties;
 mod races;
 mod reload;
 mod scramble;
+mod services;
 mod sight;
 mod visits;

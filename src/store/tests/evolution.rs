@@ -217,7 +217,7 @@ async fn spread_out(site: &Site) -> [Id; 3] {
     let ids = [store.ids().next(), store.ids().next(), ann];
     for (id, (template, zone)) in ids.into_iter().zip([("sign", "field"), ("sign", "cave"), ("hero", "cave")]) {
         let snapshot = Snapshot { zone: zone.into(), ..snapshot(id, template, json!({})) };
-        store.write(vec![Change::Keep(Record { snapshot, items: vec![holding("log", 4)] }.into())]);
+        store.write(vec![Change::Keep(Record { snapshot, items: vec![holding("log", 4)], rows: Vec::new() }.into())]);
     }
     store.write(vec![Change::Place(placed("cave", 7, ids[1], "sign", json!({})).into())]);
     store.close().await.unwrap();
@@ -248,7 +248,7 @@ async fn names_that_are_gone_stop_the_start_until_they_are_mapped(site: Site) {
     let object = placed("mine", 7, in_cave, "board", json!({}));
     assert_eq!(
         zone(&store, "mine").await,
-        (vec![Record { snapshot: moved, items: vec![holding("wood", 4)] }], vec![object])
+        (vec![Record { snapshot: moved, items: vec![holding("wood", 4)], rows: Vec::new() }], vec![object])
     );
     assert_eq!(&*store.load_character(ann).await.unwrap().unwrap().snapshot.zone, "mine");
 }
@@ -305,6 +305,7 @@ async fn with_nothing_saved_a_reload_answers_for_the_live_entities() {
     let record = |id, template, properties| Record {
         snapshot: snapshot(id, template, properties),
         items: vec![holding("log", 1)],
+        rows: Vec::new(),
     };
     store.write(vec![Change::Keep(record(gone, "hero", json!({})).into())]);
     let live = vec![record(id, "sign", json!({"text": "north"}))];

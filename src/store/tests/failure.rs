@@ -31,7 +31,8 @@ async fn an_outage_loses_nothing(site: Site) {
     assert_eq!(store.guest("bob").await.unwrap_err().reason, "unavailable");
     assert_says(&store.evolve(content, Vec::new(), false).await.unwrap_err()[0], &["database"]);
     assert_eq!(store.character(&token).await.as_ref(), Ok(&ann));
-    let left = Record { snapshot: snapshot(ann.id, "hero", json!({})), items: vec![holding("log", 2)] };
+    let left =
+        Record { snapshot: snapshot(ann.id, "hero", json!({})), items: vec![holding("log", 2)], rows: Vec::new() };
     store.write(vec![Change::Keep(left.clone().into())]);
     assert_eq!(store.load_character(ann.id).await, Ok(Some(left)));
     assert_eq!(durable.try_recv(), Err(oneshot::error::TryRecvError::Empty));

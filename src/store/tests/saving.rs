@@ -41,13 +41,16 @@ async fn every_type_comes_back_as_it_went(site: Site) {
     whole.inner =
         Inner { facing: Facing::West, behaviors: vec![SavedBehavior { state, ..Default::default() }], ..whole.inner };
     let items = vec![holding("coin", 1_000_000_000_000), Holding { place: "equipped".into(), ..holding("log", 1) }];
-    let record = Record { snapshot: whole, items };
+    let record = Record { snapshot: whole, items, rows: Vec::new() };
     store.write(vec![Change::Keep(record.clone().into())]);
     let digits = spawn(&store, "thing", json!({"words": "007", "part": 2.0, "whole": 7, "scratch": 9}));
 
     let store = site.restart(store, &content).await;
     let less_defaults = snapshot(digits, "thing", json!({"words": "007", "part": 2.0}));
-    assert_eq!(zone(&store, "field").await.0, [record, Record { snapshot: less_defaults, items: Vec::new() }]);
+    assert_eq!(
+        zone(&store, "field").await.0,
+        [record, Record { snapshot: less_defaults, items: Vec::new(), rows: Vec::new() }]
+    );
 }
 
 async fn a_column_holds_the_value_in_effect(site: Site) {
@@ -127,13 +130,16 @@ async fn a_character_is_seen_through_writes_that_still_wait(site: Site) {
     assert_eq!(store.load_character(id).await, Ok(None));
     let hero = snapshot(id, "hero", json!({}));
     store.write(vec![Change::Keep(
-        Record { snapshot: hero.clone(), items: vec![holding("coin", 5), holding("log", 2)] }.into(),
+        Record { snapshot: hero.clone(), items: vec![holding("coin", 5), holding("log", 2)], rows: Vec::new() }.into(),
     )]);
     store.flush().await.unwrap();
 
     let moved = Snapshot { tile: Tile::new(4, 4), ..hero };
     store.write(vec![Change::Save(moved.clone()), Change::Hold(id, holding("log", 0))]);
-    assert_eq!(store.load_character(id).await, Ok(Some(Record { snapshot: moved, items: vec![holding("coin", 5)] })));
+    assert_eq!(
+        store.load_character(id).await,
+        Ok(Some(Record { snapshot: moved, items: vec![holding("coin", 5)], rows: Vec::new() }))
+    );
     store.write(vec![Change::Delete { id, template: "hero".into() }]);
     assert_eq!(store.load_character(id).await, Ok(None));
     assert_eq!(store.stats().commits, 1);
@@ -157,7 +163,11 @@ impl Model {
                 Change::Delete { id, template: "sign".into() }
             }
             (1, _) => {
-                let record = Record { snapshot, items: [held].into_iter().filter(|held| held.count > 0).collect() };
+                let record = Record {
+                    snapshot,
+                    items: [held].into_iter().filter(|held| held.count > 0).collect(),
+                    rows: Vec::new(),
+                };
                 self.records.insert(id, record.clone());
                 Change::Keep(record.into())
             }
@@ -177,7 +187,7 @@ impl Model {
             }
             _ => {
                 let items = self.records.remove(&id).map(|record| record.items).unwrap_or_default();
-                self.records.insert(id, Record { snapshot: snapshot.clone(), items });
+                self.records.insert(id, Record { snapshot: snapshot.clone(), items, rows: Vec::new() });
                 Change::Save(snapshot)
             }
         }
@@ -225,7 +235,8 @@ async fn memory_remembers_only_accounts_and_players_who_left() {
     let store = Store::open("memory", &world(SIGN), 1).unwrap();
     assert!(!store.keeps_everything());
     let ann = store.character(&store.guest("ann").await.unwrap()).await.unwrap().id;
-    let record = Record { snapshot: snapshot(ann, "hero", json!({})), items: vec![holding("coin", 5)] };
+    let record =
+        Record { snapshot: snapshot(ann, "hero", json!({})), items: vec![holding("coin", 5)], rows: Vec::new() };
     store.write(vec![Change::Keep(record.clone().into())]);
     spawn(&store, "sign", json!({}));
     store.flush().await.unwrap();
