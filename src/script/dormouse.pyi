@@ -4,8 +4,70 @@ Annotate a handler as `def perform_open(self: Self, player: Entity)`, or a test 
 `def test_it(world: World)`, to have these completed. Times are milliseconds, places are tiles.
 """
 
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
+
+_Handler = TypeVar("_Handler", bound=Callable[..., Any])
+
+class Item:
+    """A stack or a unique item, as it was when read. A unique item's properties read as attributes."""
+
+    @property
+    def id(self) -> str | None: ...
+    @property
+    def item(self) -> str: ...
+    @property
+    def count(self) -> int: ...
+    @property
+    def equipped(self) -> bool: ...
+    def __getattr__(self, name: str) -> Any: ...
+
+class NewItem:
+    """A unique item that a commit is to make."""
+
+Goods: TypeAlias = Mapping[str, int] | Sequence[Item | NewItem]
+
+class Step:
+    """One step of a commit."""
+
+class Done:
+    """How a commit went. It is true if it was done."""
+
+    @property
+    def reason(self) -> str | None: ...
+    @property
+    def made(self) -> list[Any]:
+        """The entities and unique items that it made."""
+    def __bool__(self) -> bool: ...
+
+class Character:
+    """A player's character, online or not."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def online(self) -> bool: ...
+    @property
+    def zone(self) -> str | None: ...
+
+class Table:
+    """A saved map from strings to dicts, stored row by row."""
+
+    def __getitem__(self, key: str) -> dict[str, Any]: ...
+    def __setitem__(self, key: str, row: dict[str, Any]) -> None: ...
+    def __delitem__(self, key: str) -> None: ...
+    def __contains__(self, key: str) -> bool: ...
+    def __len__(self) -> int: ...
+    def get(self, key: str, default: Any = None) -> Any: ...
+    def pop(self, key: str, default: Any = ...) -> Any: ...
+    def rows(
+        self, order: str | None = None, reverse: bool = False, limit: int = 100, offset: int = 0, **equal: Any
+    ) -> list[tuple[str, dict[str, Any]]]: ...
+    def rank(self, key: str, order: str, reverse: bool = False) -> int | None:
+        """The row's place in that order, from 1."""
 
 class Entity:
     """Another entity. Its public properties and behaviors' states read as attributes."""
@@ -25,9 +87,11 @@ class Entity:
         """The larger of the two axis distances."""
     def nearby(self, range: int, template: str | None = None) -> list[Entity]:
         """The others within `range`, nearest first; with `template`, only those that are or extend it."""
-    def count(self, item: str) -> int:
-        """How many are in the bag. Known for `self`, and for the player who asked."""
-    def equipped(self, item: str) -> bool:
+    def count(self, item: Item | str) -> int:
+        """How many are in the bag."""
+    def items(self, name: str | None = None) -> list[Item]:
+        """What is in the bag, and then what is equipped."""
+    def equipped(self, item: Item | str) -> bool:
         """Whether that item, or a tool of that kind, is in use."""
     def level(self, skill: str) -> int: ...
 
@@ -43,6 +107,47 @@ class Self(Entity):
         """Waits for the walk to end, and says whether it arrived."""
     def say(self, text: str) -> None: ...
     def despawn(self) -> None: ...
+    def equip(self, item: Item | str) -> Done: ...
+    def unequip(self, item: Item | str) -> Done: ...
+    def every(self, when: str | None, name: str, /, tz: str = "UTC", **args: Any) -> None:
+        """Calls `on_NAME(self, self, **args)` at the times of a cron pattern. None ends that."""
+    def may_chat(self, text: str) -> str | None:
+        """Spends the player's chat allowance, or gives the word for why it cannot."""
+
+def public(handler: _Handler) -> _Handler:
+    """Lets other players ask for a `perform_` of a player's entity."""
+
+def when_dead(handler: _Handler) -> _Handler:
+    """Lets players ask for a `perform_` while its entity is dead."""
+
+def commit(*steps: Step) -> Done:
+    """Does all of the steps or none, in one durable write, and waits for it."""
+
+def transfer(giver: Entity | str | None, taker: Entity | str | None, goods: Goods) -> Step:
+    """Moves goods. None as the giver makes them, and as the taker destroys them."""
+
+def change(
+    target: Entity | Item | str, expect: dict[str, Any] = ..., set: dict[str, Any] = ..., add: dict[str, Any] = ...
+) -> Step:
+    """Changes an entity's properties or settings, or a unique item's properties, if they are as expected."""
+
+def create(template: str, x: int, y: int, set: dict[str, Any] = ..., goods: Goods = ...) -> Step: ...
+def remove(entity: Entity | str) -> Step: ...
+def put(table: Table | str, key: str, row: dict[str, Any] | None, expect: dict[str, Any] | None = ...) -> Step:
+    """Sets a row of one of `self`'s tables, or with None deletes it, if it is still `expect`."""
+
+def post(
+    giver: Entity | str | None, to: Entity | Character | str, goods: Goods, message: str | None = None, /, **args: Any
+) -> Step:
+    """Sends a parcel, which arrives once. Then `on_MESSAGE(self, sender, goods, **args)` runs."""
+
+def new_item(item: str, /, **data: Any) -> NewItem: ...
+def service(name: str) -> Entity: ...
+def call(target: Entity | Character | str, name: str, /, **args: Any) -> Any:
+    """Waits for `on_NAME(self, sender, **args)` on an entity anywhere. Gives what it returns, or None."""
+
+def character(name_or_id: Entity | str) -> Character | None:
+    """Waits, and gives the character with this name or id."""
 
 def entity(id: str | None) -> Entity | None:
     """The entity with this id, if it is in this zone."""
@@ -66,8 +171,13 @@ def hurt(target: Entity | str, n: int) -> None: ...
 def heal(target: Entity | str, n: int) -> None: ...
 def teleport(target: Entity | str, zone: str, x: int, y: int) -> None: ...
 def grant_xp(target: Entity | str, skill: str, n: int) -> None: ...
-def tell(player: Entity | str, text: str) -> None:
-    """A line of chat that only this player gets."""
+def tell(
+    players: Entity | Character | str | Sequence[Entity | Character | str] | None,
+    text: str,
+    channel: str | None = None,
+    sender: Entity | Character | str | None = None,
+) -> None:
+    """A line of chat that only these players get, or with None all who are online."""
 
 def exchange(
     player: Entity | str,

@@ -83,8 +83,6 @@ pub struct Task {
     pub player: Option<Id>,
     /// Its conversation with that player has ended, so it asks them nothing more.
     pub hung_up: bool,
-    /// It has asked them once since. If it does again, it ends.
-    pub asked_in_vain: bool,
     /// It was interrupted during a commit. It may learn how that went, and ends at its next other wait.
     pub doomed: bool,
     /// It serves a parcel whose arrival can still be undone.

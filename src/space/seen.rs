@@ -41,15 +41,17 @@ impl Seen {
     }
 
     /// Whether its template is `kind`, or extends it.
-    pub(crate) fn is_a(&self, kind: &str) -> bool {
+    pub fn is_a(&self, kind: &str) -> bool {
         &*self.template.name == kind || self.template.ancestors.iter().any(|ancestor| &**ancestor == kind)
     }
 
-    pub(crate) fn is_alive(&self) -> bool {
+    /// Whether it is alive.
+    pub fn is_alive(&self) -> bool {
         self.flags.alive
     }
 
-    pub(crate) fn is_character(&self) -> bool {
+    /// Whether it is a player's.
+    pub fn is_character(&self) -> bool {
         self.flags.character
     }
 

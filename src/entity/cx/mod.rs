@@ -138,7 +138,8 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         self.turn.entity.slots[self.slot].spec.name.clone()
     }
 
-    pub(crate) fn definitions(&self) -> &'e Definitions {
+    /// The world's items, recipes, templates and zones.
+    pub fn definitions(&self) -> &'e Definitions {
         &self.turn.content.rules.definitions
     }
 
@@ -147,21 +148,22 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
     }
 
     /// Where the entity began, or was last put by an admin or its map.
-    pub(crate) fn home(&self) -> Tile {
+    pub fn home(&self) -> Tile {
         self.turn.entity.home
     }
 
     /// Whether the entity is a player's.
-    pub(crate) fn is_character(&self) -> bool {
+    pub fn is_character(&self) -> bool {
         self.turn.entity.flags.character
     }
 
-    pub(crate) fn is_alive(&self) -> bool {
+    /// Whether the entity is alive.
+    pub fn is_alive(&self) -> bool {
         self.turn.entity.flags.alive
     }
 
     /// Watches lose a dead entity, and a dead player asks nothing of others.
-    pub(crate) fn set_alive(&mut self, alive: bool) {
+    pub fn set_alive(&mut self, alive: bool) {
         self.turn.entity.flags.alive = alive;
         if !alive {
             self.turn.tell_parent();
@@ -169,11 +171,13 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         }
     }
 
-    pub(crate) fn set_solid(&mut self, solid: bool) {
+    /// Makes the entity block its tile, or not.
+    pub fn set_solid(&mut self, solid: bool) {
         self.turn.entity.flags.solid = solid;
     }
 
-    pub(crate) fn face(&mut self, towards: Tile) {
+    /// Turns the entity towards a tile.
+    pub fn face(&mut self, towards: Tile) {
         self.turn.face(towards);
     }
 
@@ -201,7 +205,7 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
     }
 
     /// Gives one player their own version of this behavior's entry.
-    pub(crate) fn show_to(&mut self, player: Id, entry: Option<Value>) {
+    pub fn show_to(&mut self, player: Id, entry: Option<Value>) {
         self.turn.out.notes.push(Note::Personal(Box::new((player, self.name(), entry))));
     }
 

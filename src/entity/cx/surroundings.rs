@@ -84,7 +84,7 @@ impl<S> Cx<'_, '_, S> {
     }
 
     /// The map object with this Tiled name.
-    pub(crate) fn find(&self, name: &str) -> Option<Seen> {
+    pub fn find(&self, name: &str) -> Option<Seen> {
         self.look(*self.turn.content.names.get(name)?)
     }
 
@@ -93,7 +93,7 @@ impl<S> Cx<'_, '_, S> {
     }
 
     /// Whether a blow or a shot of this range can land.
-    pub(crate) fn can_hit(&self, from: Tile, target: Tile, range: u32) -> bool {
+    pub fn can_hit(&self, from: Tile, target: Tile, range: u32) -> bool {
         match from.distance(target) {
             distance if distance > range => false,
             0 | 1 => self.can_reach(from, target),
@@ -125,7 +125,7 @@ impl<S> Cx<'_, '_, S> {
     }
 
     /// Whether any client sees the entity.
-    pub(crate) fn is_observed(&self) -> bool {
+    pub fn is_observed(&self) -> bool {
         self.turn.zone.board.borrow().is_observed(self.id())
     }
 

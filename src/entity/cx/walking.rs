@@ -4,14 +4,27 @@ use std::cell::Cell;
 
 use crate::{
     entity::{Cx, Teleport},
-    model::Tile,
+    model::{Millis, Tile},
     terrain::{Goal, NoPath, Ways},
 };
 
 /// About how many neighbours a search looks at for each tile that it expands.
 const PROBES_PER_TILE: usize = 6;
 
+/// How many tiles [`Cx::way_to`] may search.
+const WAY_BUDGET: usize = 2000;
+
 impl<S> Cx<'_, '_, S> {
+    /// The tiles of a shortest walk to a tile, less the one that the entity is on. `None` if none is found near by.
+    pub fn way_to(&self, goal: Tile) -> Option<Vec<Tile>> {
+        self.path(Ways::Eight, Goal::At(goal), WAY_BUDGET).ok().map(|mut way| way.split_off(1))
+    }
+
+    /// Begins a step to a neighbouring tile, which clients draw as taking `ms`. False if that is no legal step.
+    pub fn walk_step(&mut self, to: Tile, ms: Millis) -> bool {
+        self.can_step(to).then(|| self.step(to, ms)).is_some()
+    }
+
     /// A shortest walk from here, with both ends, and about how many tiles were searched for it.
     /// With `shun_portals`, it steps on none but the goal.
     pub(crate) fn costed_path(

@@ -152,13 +152,7 @@ pub fn ask(scene: &mut Scene, call: &mut Arguments) -> Answer {
     let (player, name) = (call.id("player")?, call.text("name")?);
     let args = bounded(&name, call.rest(Data::into_json)?)?;
     if scene.task.hung_up && scene.task.player == Some(player) {
-        // A loop that asks until it has an answer would otherwise never end.
-        scene.task.doomed |= std::mem::replace(&mut scene.task.asked_in_vain, true);
-        return Ok(if scene.task.doomed {
-            Reply::Wait(Wait::Sleep(scene.cx.now(), None))
-        } else {
-            Reply::Now(Data::None)
-        });
+        return NOTHING;
     }
     Ok(Reply::Wait(Wait::Answer(scene.cx.ask(player, name, args)?)))
 }
