@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use support::{ADMIN_TOKEN, Setup, until};
 
 const SIGN: &str = "[sign]\nproperties.text = { type = 'string', default = '' }\n";
+const MANUAL: &str = concat!(include_str!("../docs/admin.md"), include_str!("../docs/staff.md"));
 const NONE: Value = Value::Null;
 
 #[test]
@@ -27,7 +28,7 @@ fn every_admin_route_needs_the_token_and_is_in_the_manual() {
             assert_eq!(operation["security"] != json!([]), guarded, "{path}");
             if guarded {
                 let method = method.to_uppercase();
-                assert!(include_str!("../docs/admin.md").contains(&format!("`{method} {path}`")), "{method} {path}");
+                assert!(MANUAL.contains(&format!("`{method} {path}`")), "{method} {path}");
                 calls.push((method, path.replace(['{', '}'], "")));
             }
         }
@@ -91,6 +92,10 @@ fn every_failure_has_a_reason_and_names_its_cause() {
         ("POST", "/admin/entities", &" ".repeat(33 << 20), 413, "bytes"),
         ("PATCH", &sign, r#"{"sett": {}}"#, 400, "`sett`"),
         ("PATCH", &sign, r#"{"set": {"text": 1}}"#, 400, "text"),
+        ("PATCH", &sign, r#"{"x": 1.5}"#, 400, "`x` is unusable: it must be a whole number, not 1.5."),
+        ("PATCH", &sign, r#"{"x": 2, "expect": {"set": {"text": "other"}}}"#, 409, "`text` has been changed"),
+        ("POST", &format!("{sign}/restore"), "", 404, "no deleted entity"),
+        ("POST", "/admin/reload?expect=other", "", 409, "`expect`"),
         ("PATCH", &sign, "{} {}", 400, "trailing"),
         ("GET", "/admin/zones/field/path?from=1,1", "", 400, "`to`"),
         ("GET", "/admin/zones/field/path?from=1&to=2,2", "", 400, "`from`"),

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     entity::{Cx, Moved, Next, Request, State, Verdict},
-    model::{Event, Id, Map, Millis, Name, Refusal, ServerMessage},
+    model::{Event, Id, Map, Name, Refusal, ServerMessage},
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -50,8 +50,9 @@ impl Player {
     }
 
     /// Pays for one line of chat, and gives it as others are to see it.
-    pub fn spend_chat(&mut self, text: &str, now: Millis) -> Result<String, Refusal> {
-        self.chat.spend(text, now)
+    pub fn spend_chat(&mut self, text: &str, cx: &Cx<Settings>) -> Result<String, Refusal> {
+        cx.check_unmuted()?;
+        self.chat.spend(text, cx.now())
     }
 
     fn engage(&mut self, engage: &Engage, at: Id, cx: &mut Cx<Settings>) -> Next<Self> {
@@ -133,7 +134,8 @@ impl State for Player {
 
     fn perform(&mut self, request: &Request, cx: &mut Cx<Settings>) -> Result<Next<Self>, Refusal> {
         let Say { text } = request.args()?;
-        cx.say(self.spend_chat(&text, cx.now())?);
+        let text = self.spend_chat(&text, cx)?;
+        cx.say(text);
         Ok(Next::Stay)
     }
 

@@ -63,6 +63,11 @@ impl Router for Cluster {
         self.parts.membership.health()
     }
 
+    fn template_of(&self, id: Id) -> Option<Name> {
+        let elsewhere = || Some(self.parts.travel.mail.directory.entries.lock().get(id)?.template.clone());
+        crate::entity::Host::template_of(&*self.cx.node, id).or_else(elsewhere)
+    }
+
     fn join(&self, character: Character, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Session>> {
         Box::pin(async { Ok(Box::new(self.parts.gateway.admit(Role::Player(character), sink).await?) as _) })
     }

@@ -45,6 +45,9 @@ pub struct Slot {
 pub struct Extras {
     pub parent: Option<Id>,
     pub removed: Vec<Name>,
+    pub kept: Values,
+    pub mute: Option<Box<crate::model::Sanction>>,
+    pub deletion: Option<Box<super::Deletion>>,
     /// What was saved for behaviors that cannot be built from today's content, kept for the day they can.
     pub shelved: Vec<SavedBehavior>,
     pub private: View,
@@ -164,6 +167,8 @@ impl Entity {
         if let Some(extras) = &self.extras {
             inner.parent = extras.parent;
             inner.removed.clone_from(&extras.removed);
+            inner.kept.clone_from(&extras.kept);
+            inner.mute.clone_from(&extras.mute);
             inner.behaviors.extend_from_slice(&extras.shelved);
         }
         Snapshot {

@@ -127,6 +127,7 @@ pub struct ZoneState {
     pub journal: RefCell<Journal>,
     /// How many of its entities have a parent.
     pub spawned: Cell<usize>,
+    pub deleted: RefCell<super::RecentlyDeleted>,
     content: RefCell<Rc<ZoneContent>>,
     paused: Cell<bool>,
     faults_logged: Cell<(Millis, u32)>,
@@ -152,6 +153,7 @@ impl ZoneState {
             board: Board::new(content.rules.definitions.view_radius).into(),
             journal: RefCell::default(),
             spawned: Cell::new(0),
+            deleted: RefCell::default(),
             content: Rc::new(content).into(),
             paused: Cell::new(true),
             faults_logged: Cell::default(),

@@ -3,7 +3,24 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Map, Millis, Name};
+use super::{Holding, Id, Map, Millis, Name, Refusal, Values};
+
+const DEFAULT_PAGE: usize = 100;
+const MAX_PAGE: usize = 1000;
+
+/// How many entries a page holds, from a query's `limit`.
+pub fn page_size(limit: Option<usize>) -> Result<usize, Refusal> {
+    let size = Some(limit.unwrap_or(DEFAULT_PAGE)).filter(|size| (1..=MAX_PAGE).contains(size));
+    size.ok_or_else(|| Refusal::bad_request(format!("`limit` must be from 1 to {MAX_PAGE}")))
+}
+
+/// A page and its `next`, from entries with their cursors. One more than it holds shows that there is another page.
+pub fn split_page<T>(mut found: Vec<(T, String)>, size: usize) -> (Vec<T>, Option<String>) {
+    let more = found.len() > size;
+    found.truncate(size);
+    let (entries, mut cursors): (_, Vec<_>) = found.into_iter().unzip();
+    (entries, cursors.pop().filter(|_| more))
+}
 
 /// An entity to make.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -16,6 +33,9 @@ pub struct NewEntity {
     /// Values by path, such as `mood` or `health.max`.
     #[serde(default)]
     pub set: Map,
+    /// Makes those values the instance's own, so that they outlast a restart without `save`.
+    #[serde(default)]
+    pub keep: bool,
 }
 
 /// Changes to an entity, made all together or not at all.
@@ -28,6 +48,32 @@ pub struct Patch {
     /// Values by path, such as `mood` or `health.max`.
     #[serde(default)]
     pub set: Map,
+    /// Makes those values the instance's own, so that they outlast a restart without `save`.
+    #[serde(default)]
+    pub keep: bool,
+    /// Properties whose kept values are to be dropped.
+    #[serde(default)]
+    pub forget: Vec<Name>,
+    /// Unless all of this holds, the answer is `changed`.
+    #[serde(default)]
+    pub expect: Expected,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Expected {
+    pub home: Option<Location>,
+    /// Values by path.
+    #[serde(default)]
+    pub set: Map,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Location {
+    pub zone: Name,
+    pub x: i32,
+    pub y: i32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -70,6 +116,13 @@ pub struct Inspection {
     pub settings: Map,
     /// The values, by path, that this instance sets. A `POST` with them makes its like.
     pub set: Map,
+    /// The values that its unsaved properties have after a restart, by `keep`.
+    pub kept: Values,
+    /// Whether it is an account's.
+    pub character: bool,
+    /// Where it began, or was last put.
+    pub home: Location,
+    pub items: Vec<Holding>,
     pub waiting: Vec<Waiting>,
     /// Its last refusals and faults, oldest first.
     pub recent: Vec<Incident>,

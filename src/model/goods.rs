@@ -1,5 +1,6 @@
 use std::{collections::BTreeMap, sync::Arc};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Id, Name, Values};
@@ -17,7 +18,7 @@ pub const BAG: &str = "bag";
 pub const EQUIPPED: &str = "equipped";
 
 /// What makes an item with properties one of a kind. Both last as long as it does.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Unique {
     pub id: Id,
     /// A property that is absent has its default.
@@ -49,7 +50,7 @@ impl Lot {
 }
 
 /// A lot in one of its owner's places.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Holding {
     /// [`BAG`], [`EQUIPPED`], or in a bank the id of the player whose bag it is.
     pub place: Name,

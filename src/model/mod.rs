@@ -2,6 +2,7 @@
 
 mod admin;
 mod definitions;
+mod deleted;
 mod event;
 mod folder;
 mod goods;
@@ -10,16 +11,19 @@ mod kit;
 mod paint;
 mod parcel;
 mod place;
+mod plain;
 mod problem;
 mod property;
 mod record;
 mod refusal;
 mod row;
+mod staff;
 mod table;
 mod wire;
 
 pub use admin::*;
 pub use definitions::*;
+pub use deleted::*;
 pub use event::*;
 pub use folder::*;
 pub use goods::*;
@@ -28,11 +32,13 @@ pub use kit::*;
 pub use paint::*;
 pub use parcel::*;
 pub use place::*;
+pub use plain::*;
 pub use problem::*;
 pub use property::*;
 pub use record::*;
 pub use refusal::*;
 pub use row::*;
+pub use staff::*;
 pub use table::*;
 pub use wire::*;
 

@@ -39,6 +39,12 @@ pub struct Inner {
     /// The template's behaviors that were taken from this entity.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub removed: Vec<Name>,
+    /// The values that unsaved properties start with on this entity.
+    #[serde(skip_serializing_if = "Values::is_empty")]
+    pub kept: Values,
+    /// A copy of its account's, for its travels and for while the database fails.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mute: Option<Box<super::Sanction>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -15,7 +15,7 @@ mod settings;
 
 pub use http::{Loading, serve};
 use hub::Hub;
-pub use reload::{Reload, reload, reread};
+pub use reload::{Reading, Reload, reload, reread};
 #[cfg(any(test, fuzzing))]
 pub use session::parse;
 pub use settings::Settings;

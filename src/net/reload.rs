@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 
 use super::git;
 use crate::{
@@ -19,12 +19,28 @@ pub struct Reload {
     pub warnings: Vec<Problem>,
 }
 
+/// The folder as it was just read. No other reload begins while this is held.
+pub struct Reading {
+    pub content: Arc<Content>,
+    pulled: bool,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Reading {
+    pub async fn begin(world: &World, pull: bool) -> Result<Self, Vec<Problem>> {
+        let _turn = TURN.lock().await;
+        Ok(Self { content: reread(world.content(), pull).await?, pulled: pull, _turn })
+    }
+
+    pub async fn apply(self, world: &World, dry_run: bool) -> Result<Reload, Vec<Problem>> {
+        let plan = world.reload(self.content.clone(), dry_run, self.pulled).await?;
+        Ok(Reload { plan, warnings: self.content.warnings.clone() })
+    }
+}
+
 /// Rereads the world's folder, and unless `dry_run`, runs what it finds.
 pub async fn reload(world: &World, dry_run: bool, pull: bool) -> Result<Reload, Vec<Problem>> {
-    let _turn = TURN.lock().await;
-    let content = reread(world.content(), pull).await?;
-    let warnings = content.warnings.clone();
-    Ok(Reload { plan: world.reload(content, dry_run, pull).await?, warnings })
+    Reading::begin(world, pull).await?.apply(world, dry_run).await
 }
 
 pub async fn reread(running: Arc<Content>, pull: bool) -> Result<Arc<Content>, Vec<Problem>> {

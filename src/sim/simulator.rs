@@ -72,8 +72,14 @@ impl Sim {
     #[track_caller]
     pub fn spawn_with(&mut self, template: &str, at: impl Into<Tile>, set: Value) -> Id {
         let (zone, Tile { x, y }) = (self.world().content().rules.definitions.start_zone.clone(), at.into());
-        let new =
-            NewEntity { template: template.into(), zone, x, y, set: set.as_object().cloned().unwrap_or_default() };
+        let new = NewEntity {
+            template: template.into(),
+            zone,
+            x,
+            y,
+            set: set.as_object().cloned().unwrap_or_default(),
+            keep: false,
+        };
         self.run(self.world().spawn(vec![new])).expect("the entity can be made")[0]
     }
 

@@ -6,6 +6,7 @@
 mod accounts;
 mod batch;
 mod coordinator;
+mod deleted;
 mod error;
 mod evolve;
 mod format;
@@ -21,6 +22,7 @@ mod rows;
 mod scratch;
 mod shared;
 mod sql;
+mod staff;
 mod table_rows;
 #[cfg(test)]
 mod tests;
@@ -41,6 +43,7 @@ pub use scratch::Scratch;
 #[cfg(test)]
 pub use shared::tests::{Broken, CommitFault, FakePostgres};
 pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
+pub use staff::LogQuery;
 use tokio::sync::oneshot;
 
 use self::{
@@ -70,6 +73,7 @@ struct Handle {
     engine: Engine,
     hasher: Hasher,
     sessions: Arc<Sessions>,
+    known_staff: staff::KnownStaff,
 }
 
 enum Engine {
@@ -112,7 +116,16 @@ impl Store {
         let (queue, layout, ids) = (writer.queue.clone(), writer.layout.clone(), writer.ids.clone());
         let engine = start(writer).map_err(|error| OpenError::new("start a thread", Error::failed(error)))?;
         let (hasher, sessions) = (Hasher::new(matches!(engine, Engine::Threaded(_))), Arc::default());
-        Ok(Self(Arc::new(Handle { queue, layout, ids, keeps_everything, engine, hasher, sessions })))
+        Ok(Self(Arc::new(Handle {
+            queue,
+            layout,
+            ids,
+            keeps_everything,
+            engine,
+            hasher,
+            sessions,
+            known_staff: Default::default(),
+        })))
     }
 
     pub fn ids(&self) -> Arc<Ids> {
@@ -276,6 +289,26 @@ impl Store {
                 log::error!("cannot read the database: {error}");
                 self.0.queue.run(Box::new(|writer| drop(writer.commit_or_probe(true))));
             }
+            unavailable()
+        })
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&mut sql::Db) -> Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.look_up(|link| link.transaction(Access::Read, read)).await
+    }
+
+    /// A read that may be slow, on a connection of its own so that no sign-in waits for it.
+    async fn search<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&mut sql::Db) -> Result<T> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let Engine::Threaded(Some(reader)) = &self.0.engine else { return self.read(read).await };
+        let found = reader.read_at_length(|link| link.transaction(Access::Read, read)).await;
+        found.ok_or_else(unavailable)?.map_err(|error| {
+            log::error!("cannot read the database: {error}");
             unavailable()
         })
     }

@@ -10,6 +10,7 @@ use super::{
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
     parcel_rows::PARCEL,
     sql::{Db, Shape, Storage, quote},
+    staff,
     table_rows::TABLE_ROW,
     uniques::UNIQUE_ITEM,
 };
@@ -54,7 +55,13 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Index(&accounts::LIKENESS, "account"),
         Step::Fill(accounts::upgrade),
         // Staff and hooks.
-
+        Step::Table(&super::deleted::DELETED, ""),
+        Step::Table(&staff::MEMBER, ", UNIQUE (hash)"),
+        Step::Table(&staff::SANCTION, ""),
+        Step::Table(&staff::LOG, ""),
+        Step::Index(&staff::LOG, "subject, key"),
+        Step::Index(&staff::LOG, "member, key"),
+        Step::Fill(staff::index_deposits),
         // History.
     ],
 ];

@@ -13,13 +13,10 @@ use crate::{
     entity::{Command, Outcome},
     model::{
         Area, Goods, Id, Inspection, ListQuery, Map, Name, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo,
-        is_service_zone,
+        is_service_zone, page_size,
     },
     terrain::Goal,
 };
-
-const DEFAULT_PAGE: usize = 100;
-const MAX_PAGE: usize = 1000;
 
 /// How many tiles the search for an admin's path may look at.
 const PATH_BUDGET: usize = 4_000_000;
@@ -68,10 +65,7 @@ impl World {
 
     pub async fn list(&self, query: ListQuery) -> Result<Page, Refusal> {
         let _open = self.while_open_if_alone().await?;
-        let limit = query.limit.unwrap_or(DEFAULT_PAGE);
-        if !(1..=MAX_PAGE).contains(&limit) {
-            return Err(Refusal::bad_request(format!("`limit` must be from 1 to {MAX_PAGE}")));
-        }
+        let limit = page_size(query.limit)?;
         let zones = match &query.zone {
             Some(name) => self.zone_named(name).into_iter().collect(),
             None => self.zone_names(),
@@ -92,7 +86,7 @@ impl World {
         Ok(page)
     }
 
-    async fn command(&self, id: Id, command: Command) -> Result<Outcome, Refusal> {
+    pub(super) async fn command(&self, id: Id, command: Command) -> Result<Outcome, Refusal> {
         let _open = self.while_open_if_alone().await?;
         self.router.command(id, command).await
     }
@@ -111,6 +105,22 @@ impl World {
     /// A player is sent out of the world, and keeps their character.
     pub async fn delete(&self, id: Id) -> Result<(), Refusal> {
         self.command(id, Command::Delete).await.map(drop)
+    }
+
+    /// Stores the entity for [`World::undelete`].
+    pub async fn delete_undoably(&self, id: Id) -> Result<(), Refusal> {
+        self.store().require_health()?;
+        self.store().prune_deleted(self.now()).await?;
+        self.command(id, Command::DeleteUndoably(self.content().migrations.len())).await.map(drop)
+    }
+
+    /// Brings back the same entity, once.
+    pub async fn undelete(&self, id: Id) -> Result<(), Refusal> {
+        let _open = self.while_open_if_alone().await?;
+        self.save().await?;
+        let zone = self.store().deleted(id, self.now()).await?.record.snapshot.zone;
+        let gone = |refusal| Refusal::new("not_allowed", format!("It cannot come back: {refusal}."));
+        self.router.query(self.zone_named(&zone).map_err(gone)?, Query::Undelete(id)).await.map(drop)
     }
 
     pub async fn put_behavior(&self, id: Id, name: &str, settings: Map) -> Result<(), Refusal> {

@@ -78,8 +78,8 @@ impl World {
         Ok(Some(self.node.while_open().await?).filter(|_| self.router.is_alone()))
     }
 
-    /// Sends `welcome`, `content` unless its hash is cached, and the player's zone.
-    pub async fn join(
+    /// Sends `welcome`, `content` unless its hash is cached, and the player's zone. No sanction is looked at.
+    pub(super) async fn enter(
         &self,
         character: Character,
         sink: Arc<dyn Sink>,

@@ -52,6 +52,12 @@ fn ids_of(placed: &[Placed]) -> BTreeMap<u32, Id> {
     placed.iter().map(|placed| (placed.placement.object, placed.entity)).collect()
 }
 
+/// The values that an entity's map object gives it, if it has one.
+pub fn values_of(entity: Id, placed: &[Placed]) -> Map {
+    let own = placed.iter().find(|placed| placed.entity == entity);
+    own.map(|own| values(&own.placement, &ids_of(placed))).unwrap_or_default()
+}
+
 impl Edits {
     pub fn between(zone: &Name, before: &[Placed], content: &Content, host: &dyn Host) -> Self {
         let mut old: BTreeMap<u32, &Placed> = before.iter().map(|placed| (placed.placement.object, placed)).collect();
@@ -115,6 +121,7 @@ impl Edits {
             (snapshot.tile, snapshot.inner.home) = (tile, None);
         }
         kept.unset.iter().for_each(|path| rules.unset(snapshot, path));
+        snapshot.inner.kept.retain(|name, _| !kept.set.contains_key(&**name));
         let properties = &rules.definitions.templates.get(&snapshot.template)?.properties;
         let unsaved = kept.all.into_iter().filter(|(name, _)| properties.get(&**name).is_some_and(|p| !p.save));
         for (path, value) in unsaved.chain(kept.set) {
@@ -143,7 +150,7 @@ impl Node {
         let deletions = take(&mut edits.doomed).into_iter().map(|id| (id, Command::Delete));
         let changed = take(&mut edits.kept).into_iter().filter(|(_, kept)| kept.is_edited()).map(|(id, kept)| {
             let (x, y) = kept.moved_to.map(|tile| (tile.x, tile.y)).unzip();
-            let patch = Patch { zone: x.map(|_| zone.name.clone()), x, y, set: kept.set };
+            let patch = Patch { zone: x.map(|_| zone.name.clone()), x, y, set: kept.set, ..Patch::default() };
             (id, Command::Follow { patch, unset: kept.unset })
         });
         for (id, command) in deletions.chain(changed) {

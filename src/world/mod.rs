@@ -13,9 +13,11 @@ mod map_objects;
 mod node;
 mod options;
 mod parcels;
+mod query;
 mod reload;
 mod router;
 mod single_node;
+mod staff;
 mod threads;
 mod zone;
 

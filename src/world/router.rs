@@ -23,6 +23,9 @@ pub trait Router: Send + Sync {
     /// Whether a proxy should send players here.
     fn health(&self) -> Result<(), Refusal>;
 
+    /// `None` for an entity that is in no running zone.
+    fn template_of(&self, id: Id) -> Option<Name>;
+
     fn join(&self, character: Character, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Session>>;
     /// Dropping the result ends the stream.
     fn watch(&self, zone: Name, area: Area, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Send + Sync>>;

@@ -77,6 +77,10 @@ impl Router for SingleNode {
         Ok(())
     }
 
+    fn template_of(&self, id: Id) -> Option<Name> {
+        self.0.template_of(id)
+    }
+
     fn join(&self, character: Character, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Session>> {
         Box::pin(async move {
             let (node, _alone) = (&self.0, self.0.join_lock(character.id).await);
@@ -105,7 +109,7 @@ impl Router for SingleNode {
     }
 
     fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer> {
-        Box::pin(async move { self.0.zone(&zone)?.answer(query, &self.0.options.node).await })
+        Box::pin(async move { self.0.answer(&*self.0.zone(&zone)?, query).await })
     }
 
     fn save(&self) -> Pending<'_, ()> {

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
-    entity::{Chain, Host, Meters, PackedEvent, SpawnRecord},
-    model::{Change, ListQuery, Name, NewEntity, Page, Placed, Refusal, Snapshot, Tile, ZoneInfo},
+    entity::{Chain, Host, Meters, PackedEvent},
+    model::{Id, ListQuery, Name, NewEntity, Page, Placed, Refusal, Snapshot, Tile, ZoneInfo},
     zone::{Call, Registry},
 };
 
@@ -31,6 +31,7 @@ pub enum Query {
     /// Every player's entity hears it.
     Broadcast(PackedEvent),
     Solids,
+    Undelete(Id),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +50,8 @@ pub struct Zone {
     pub meters: Arc<Meters>,
     /// Its map's objects, as they were last followed.
     pub placed: Mutex<Vec<Placed>>,
+    /// Held from reading a deleted entity's record until it is spent.
+    pub(super) undeleting: tokio::sync::Mutex<()>,
     pub(super) thread: usize,
     registry: Addr<Registry>,
     /// When its wakes were last counted, how many there had been, and how many a second of late.
@@ -69,7 +72,16 @@ pub fn after<F: FnOnce(Chain)>(begin: F) -> impl Future<Output = ()> + use<F> {
 
 impl Zone {
     pub fn new(name: Name, host: Arc<dyn Host>, meters: Arc<Meters>, thread: usize, registry: Addr<Registry>) -> Self {
-        Self { name, host, meters, placed: Mutex::default(), thread, registry, pace: (Instant::now(), 0, 0.0).into() }
+        Self {
+            name,
+            host,
+            meters,
+            placed: Mutex::default(),
+            undeleting: ().into(),
+            thread,
+            registry,
+            pace: (Instant::now(), 0, 0.0).into(),
+        }
     }
 
     pub fn post(&self, call: Call) {
@@ -84,28 +96,6 @@ impl Zone {
 
     pub async fn tell(&self, call: impl FnOnce(Chain) -> Call) {
         after(|chain| self.post(call(chain))).await;
-    }
-
-    /// `node` is what this process is called.
-    pub async fn answer(&self, query: Query, node: &str) -> Result<Answer, Refusal> {
-        Ok(match query {
-            Query::Prepare(wanted) => {
-                let seeds = self.ask(|answer| Call::Prepare(wanted, answer)).await?;
-                Answer::Prepared(seeds.map(|seeds| seeds.into_iter().map(|seed| seed.record.snapshot).collect()))
-            }
-            Query::Plant(snapshots) => {
-                let seeds = snapshots.into_iter().map(SpawnRecord::fresh).collect();
-                self.tell(|chain| Call::Begin(seeds, vec![Change::Hurry], chain)).await;
-                Answer::Done
-            }
-            Query::List(query, limit) => Answer::Page(self.ask(|answer| Call::List(query, limit, answer)).await?),
-            Query::Broadcast(event) => {
-                self.tell(|chain| Call::Broadcast(event, chain)).await;
-                Answer::Done
-            }
-            Query::Info => Answer::Info(ZoneInfo { node: node.into(), ..self.ask(Call::Info).await? }),
-            Query::Solids => Answer::Solids(self.ask(Call::Solids).await?),
-        })
     }
 
     /// How much work it is, where a quiet zone is 1. The steps are coarse, so that noise moves no zone.

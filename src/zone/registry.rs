@@ -18,7 +18,10 @@ use super::{
 };
 use crate::{
     entity::{Chain, Clock, Host, Mail, Meters, PackedEvent, ReloadChanges, SpawnRecord, ZoneContent, ZoneState},
-    model::{Area, Change, Id, ListQuery, Millis, Name, NewEntity, Page, Record, Refusal, Sink, Tile, ZoneInfo},
+    model::{
+        Area, Change, Deleted, Event, Id, ListQuery, Map, Millis, Name, NewEntity, Page, Record, Refusal, Sink, Tile,
+        ZoneInfo,
+    },
     space::{Board, Sight},
 };
 
@@ -29,6 +32,8 @@ pub enum Call {
     Begin(Vec<SpawnRecord>, Vec<Change>, Chain),
     /// Checks entities to make, and gives their records. A refusal comes with the index of the one at fault.
     Prepare(Vec<NewEntity>, Sender<Result<Vec<SpawnRecord>, (usize, Refusal)>>),
+    /// Checks a deleted entity, whose map object gives it these values, for its return.
+    PrepareUndelete(Box<Deleted>, Map, Sender<Result<(SpawnRecord, Vec<Event>), Refusal>>),
     List(ListQuery, usize, Sender<Page>),
     Info(Sender<ZoneInfo>),
     /// Every player's entity hears the event.
@@ -112,7 +117,10 @@ impl Registry {
 
     fn prepare(&self, wanted: Vec<NewEntity>) -> Result<Vec<SpawnRecord>, (usize, Refusal)> {
         let prepare = |new: &NewEntity| {
-            let spawn = self.zone.state.prepare_spawn(&new.template, Tile::new(new.x, new.y), &new.set)?;
+            let mut spawn = self.zone.state.prepare_spawn(&new.template, Tile::new(new.x, new.y), &new.set)?;
+            if new.keep {
+                self.zone.state.content().rules.keep(&mut spawn.record.snapshot, &new.set);
+            }
             self.zone.state.check_refs(&new.template, &new.set, |_| None).map(|()| spawn)
         };
         wanted.iter().enumerate().map(|(index, new)| prepare(new).map_err(|refusal| (index, refusal))).collect()
@@ -199,6 +207,9 @@ impl Handler<Posted> for Registry {
                 self.after_reports(chain, context);
             }
             Call::Prepare(wanted, answer) => drop(answer.send(self.prepare(wanted))),
+            Call::PrepareUndelete(deleted, values, answer) => {
+                drop(answer.send(zone.prepare_undelete(*deleted, &values)))
+            }
             Call::List(query, limit, answer) => drop(answer.send(self.list(&query, limit))),
             Call::Broadcast(event, chain) => {
                 let Some(event) = zone.content().rules.unpack(event) else { return };

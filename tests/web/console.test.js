@@ -1,70 +1,29 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import {
+  card,
+  field,
   goTo,
   hover,
   inspectorOf,
   mapReady,
   openConsole,
+  refusalBy,
   selectedId,
   settles,
   step,
   type,
   watched,
 } from "./designer.js";
-import { MEADOW, startMeadow } from "./meadow.js";
+import { MEADOW } from "./meadow.js";
 import { idOf, pictureOf, press, signIn, waitToSee } from "./player.js";
 import { ADMIN_TOKEN, openPage, startBrowser, until, writeFiles } from "./support.js";
-
-const GADGETS = {
-  "templates/gadgets.toml": `
-[gadget]
-behaviors.solid = { on = true }
-behaviors.health = { max = 5 }
-behaviors.variant = { name = "brass" }
-properties.gears = { type = "int", default = 3, min = 0, max = 9 }
-properties.speed = { type = "float", default = 1.0 }
-properties.wound = { type = "bool", default = false }
-properties.label = { type = "string", default = "", save = true }
-properties.mode = { type = "enum", values = ["slow", "fast"], default = "slow" }
-properties.twin = { type = "ref", of = "gadget", sync = "server" }
-properties.notes = { type = "list", default = ["a"] }
-properties.prices = { type = "map", default = { log = 2 } }
-properties.serial = { type = "int", default = 0, const = true }
-
-[trap]
-behaviors.trap = {}
-`,
-  "scripts/trap.py": `def on_start(self):
-    sleep(50000)
-
-def validate_disarm(self, player):
-    return "too_rusty"
-
-def perform_disarm(self, player):
-    pass
-
-def perform_spring(self, player):
-    return 1 // 0
-`,
-};
+import { GADGETS, startWorkshop } from "./workshop.js";
 
 let browser;
 before(async () => (browser = await startBrowser()));
 after(() => browser.close());
 
-async function startWorkshop(t, files) {
-  const server = await startMeadow(t, { ...GADGETS, ...files });
-  return Object.assign(server, {
-    inspect: (id) => server.admin("GET", `/entities/${id}`),
-    all: async (template) => (await server.admin("GET", `/entities?template=${template}`)).entities,
-    places: async (template) => (await server.all(template)).map(({ zone, x, y }) => `${zone} ${x},${y}`),
-  });
-}
-
-const field = (scope, name) => scope.getByLabel(name, { exact: true });
-const card = (page, name) => inspectorOf(page).getByRole("group", { name, exact: true });
-const refusalBy = (page, name) => page.locator(".field", { has: field(page, name) }).getByRole("alert");
 const picture = (page) => page.getByRole("application", { name: "Map" }).evaluate((canvas) => canvas.toDataURL());
 
 test("the token is asked for, kept for the tab, and taken out of the address", async (t) => {
@@ -119,7 +78,7 @@ test("an edit in the console shows in a player's page, and the player in the con
   await page.getByRole("button", { name: "Undo move walker" }).waitFor();
 });
 
-test("place, drag and delete are undone and redone, through the ids that remaking gives", async (t) => {
+test("place, drag and delete are undone and redone", async (t) => {
   const server = await startWorkshop(t);
   const page = await openConsole(t, browser, server);
   const at = await goTo(page, 10, 10);
@@ -147,7 +106,7 @@ test("place, drag and delete are undone and redone, through the ids that remakin
 
   await step(page, "Undo", "delete gadget");
   const [second] = await server.all("gadget");
-  assert.deepEqual([second.id === first, second.x, second.y, second.state.gears], [false, 12, 11, 7]);
+  assert.deepEqual([second.id === first, second.x, second.y, second.state.gears], [true, 12, 11, 7]);
   await step(page, "Undo", "set gears");
   assert.equal((await server.inspect(second.id)).state.gears, 3);
   await step(page, "Undo", "move gadget");
@@ -175,9 +134,8 @@ test("undoing a delete brings back its values, its own behaviors, and the refere
   const page = await openConsole(t, browser, server, id);
   await press(page, "Delete");
   await step(page, "Undo", "delete gadget");
-  const heir = (await server.inspect(friend)).state.twin;
-  assert.notEqual(heir, id);
-  assert.deepEqual(likeness(await server.inspect(heir)), likeness(old));
+  assert.equal((await server.inspect(friend)).state.twin, id);
+  assert.deepEqual(likeness(await server.inspect(id)), likeness(old));
 });
 
 test("a step that the world has outgrown is dropped, and does not block the next", async (t) => {
@@ -257,8 +215,8 @@ test("a const is given while placing, and is read-only after; the keyboard alone
   await page.keyboard.press("Delete");
   await settles(() => server.places("gadget"), []);
   await page.keyboard.press("Control+Z");
-  await until(() => ![null, id].includes(selectedId(page)));
-  assert.deepEqual((await server.inspect(selectedId(page))).set, { serial: 41, "health.max": 8 });
+  await settles(() => server.places("gadget"), ["meadow 11,11"]);
+  assert.deepEqual((await server.inspect(id)).set, { serial: 41, "health.max": 8 });
 });
 
 test("behaviors are added, swapped and removed, and each is undone", async (t) => {
@@ -318,7 +276,7 @@ test("why it is doing that: a state, a wait that counts down, a refusal and a sc
   await assert.rejects(ann.interact(id, "disarm"), { reason: "too_rusty" });
   await assert.rejects(ann.interact(id, "spring"), { reason: "script_error" });
   const incidents = page.getByRole("list", { name: "Refusals and faults" }).getByRole("listitem");
-  await incidents.filter({ hasText: /^refusal.*too_rusty/ }).waitFor();
+  await incidents.filter({ hasText: /^refusalscripts\/trap\.py:\d+ann.*too_rusty/ }).waitFor();
   await incidents.filter({ hasText: /^fault.*scripts\/trap\.py:11.*ZeroDivisionError/ }).waitFor();
 });
 

@@ -17,14 +17,18 @@ export function watched(t, page) {
 }
 
 /** Signs in, with an entity selected if its id is given. */
-export async function openConsole(t, browser, server, entity = "") {
-  const url = `${server.url}/admin/#token=${ADMIN_TOKEN}${entity && `&entity=${entity}`}`;
+export async function openConsole(t, browser, server, entity = "", token = ADMIN_TOKEN) {
+  const url = `${server.url}/admin/#token=${token}${entity && `&entity=${entity}`}`;
   const page = watched(t, await openPage(browser, url, { viewport: { width: 1360, height: 900 } }));
   await mapReady(page);
   return page;
 }
 
 export const inspectorOf = (page) => page.getByRole("complementary", { name: "Inspector" });
+
+export const field = (scope, name) => scope.getByLabel(name, { exact: true });
+export const card = (page, name) => inspectorOf(page).getByRole("group", { name, exact: true });
+export const refusalBy = (page, name) => page.locator(".field", { has: field(page, name) }).getByRole("alert");
 
 export const selectedId = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get("entity");
 

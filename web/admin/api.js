@@ -1,6 +1,6 @@
 import { Emitter } from "../client/emitter.js";
 
-/** @import { Inspection, Page, Problem } from "./shapes.js" */
+/** @import { Inspection, Me, Page, Problem } from "./shapes.js" */
 /** @typedef {{locked: []}} Events */
 
 /** A read that takes this long is given up. A write never is: it might still happen. */
@@ -40,6 +40,8 @@ const unreachable = () => new Failure(0, { message: "The server cannot be reache
  */
 export class Api extends Emitter {
   token = "";
+  /** Whose it is. @type {Me} */
+  me = { name: "", role: "viewer", added: null, powers: [] };
 
   /** @param {string} route @param {RequestInit} [options] */
   async open(route, options = {}) {
@@ -78,9 +80,19 @@ export class Api extends Emitter {
     return this.get(entityRoute(id));
   }
 
-  /** @param {Record<string, string | number | null>} query Empty values are left out. @returns {Promise<Page>} */
-  list(query) {
+  /** What to call each of these entities, or nothing if that cannot be found. @param {string[]} ids @returns {Promise<Record<string, string>>} */
+  async names(ids) {
+    return ids.length ? this.get(`/admin/names?ids=${[...new Set(ids)]}`).catch(() => ({})) : {};
+  }
+
+  /** @param {string} route @param {Record<string, string | number | null>} query Empty values are left out. */
+  query(route, query) {
     const given = Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
-    return this.get(`/admin/entities?${new URLSearchParams(given)}`);
+    return this.get(`${route}?${new URLSearchParams(given)}`);
+  }
+
+  /** @param {Record<string, string | number | null>} query @returns {Promise<Page>} */
+  list(query) {
+    return this.query("/admin/entities", query);
   }
 }

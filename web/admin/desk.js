@@ -5,7 +5,7 @@ import { Edits } from "./edits.js";
 import { History } from "./history.js";
 import { Selection } from "./selection.js";
 import { toast } from "./toasts.js";
-import { confirm, nameOf } from "./widgets.js";
+import { confirm, goodsText, nameOf } from "./widgets.js";
 
 /** @import { Point } from "../render/grid.js" */
 /** @import { Place, Values } from "./shapes.js" */
@@ -22,6 +22,7 @@ export class Desk extends Emitter {
   /** @type {Brush | null} */
   brush = null;
   #zone = readAddress("zone");
+  #busy = false;
 
   /** @param {World} world */
   constructor(world) {
@@ -89,23 +90,24 @@ export class Desk extends Emitter {
   async place({ x, y }, keepBrush) {
     const { brush } = this;
     if (!brush) return;
-    await this.attempt(async () => {
+    const place = async () => {
       const id = await this.edits.place(brush.template, { zone: this.zone.name, x, y }, { ...brush.set });
       if (!keepBrush && this.brush === brush) this.arm(null);
       this.selection.choose(id);
-    });
+    };
+    await (keepBrush ? this.attempt(place) : this.#once(place));
   }
 
   async deleteSelected() {
     const { id } = this.selection;
     if (!id || this.brush) return;
-    await this.attempt(async () => {
+    await this.#once(async () => {
       const entity = await this.world.api.inspect(id);
-      const has = (/** @type {string} */ behavior) => entity.behaviors.includes(behavior);
-      const warning = has("player")
+      if (!this.world.mayMove(entity)) return;
+      const warning = entity.character
         ? "The player is disconnected. Their character is kept, and they can sign in again."
-        : has("inventories") && "The items in it are lost. Undo brings it back with its starting items only.";
-      const verb = has("player") ? "Remove" : "Delete";
+        : entity.items.length > 0 && `It holds ${goodsText(entity.items)}. Undo brings that back with it.`;
+      const verb = entity.character ? "Remove" : "Delete";
       if (warning && !(await confirm(`${verb} ${nameOf(entity)}?`, warning, verb))) return;
       await this.edits.delete(id);
       if (this.selection.id === id) this.selection.choose(null);
@@ -113,12 +115,20 @@ export class Desk extends Emitter {
     });
   }
 
+  /** Runs a command, unless the last such is still running, as in a double click. @param {() => Promise<unknown>} command */
+  async #once(command) {
+    if (this.#busy) return;
+    this.#busy = true;
+    await this.attempt(command);
+    this.#busy = false;
+  }
+
   /** @param {"undo" | "redo"} way */
   async step(way) {
     try {
       const step = await this.history.step(way);
       if (!step) return;
-      this.selection.choose(this.history.current(step.id));
+      this.selection.choose(step.id);
       toast(`${way === "undo" ? "Undid" : "Redid"}: ${step.label}`);
     } catch (error) {
       toast(`Could not ${way}: ${messageOf(error)}`, "bad");

@@ -1,5 +1,8 @@
-import { entityRoute } from "./api.js";
-import { overridesOf, remake, withCurrentIds } from "./remake.js";
+import { Failure, entityRoute } from "./api.js";
+import { same } from "./forms/loose.js";
+import { overridesOf } from "./forms/specs.js";
+import { Declined } from "./history.js";
+import { confirm, goodsText, nameOf } from "./widgets.js";
 
 /** @import { History } from "./history.js" */
 /** @import { Inspection, Place, Values } from "./shapes.js" */
@@ -11,14 +14,21 @@ function valueOf({ state, settings }, path) {
   return (key === undefined ? state[name] : settings[name]?.[key]) ?? null;
 }
 
-/** Each change that the console can make to the world, with its opposite. */
+/** What has become of an entity that would be lost with it, in a sentence. @param {Inspection} then @param {Inspection} now */
+function changeSince(then, now) {
+  if (now.items.length && !same(then.items, now.items)) return `It now holds ${goodsText(now.items)}.`;
+  const design = (/** @type {Inspection} */ { home, kept, settings }) => [home, kept, settings];
+  return same(design(then), design(now)) ? "" : "Someone else has edited it since.";
+}
+
+/** Each change that the console can make to the world, with its opposite. Neither overwrites a later change. */
 export class Edits {
-  #world;
+  #api;
   #history;
 
   /** @param {World} world @param {History} history */
   constructor(world, history) {
-    this.#world = world;
+    this.#api = world.api;
     this.#history = history;
   }
 
@@ -26,8 +36,10 @@ export class Edits {
   async place(template, place, set) {
     let id = "";
     await this.#history.record(async () => {
-      ({ id } = await this.#world.api.send("POST", "/admin/entities", { template, ...place, set }));
-      const { remove, restore } = this.#life(id);
+      ({ id } = await this.#api.send("POST", "/admin/entities", { template, ...place, set, keep: true }));
+      // It may have ended as it started.
+      const entity = await this.#api.inspect(id).catch(() => null);
+      const { remove, restore } = this.#life(id, entity);
       return { id, label: `place ${template}`, undo: remove, redo: restore };
     });
     return id;
@@ -36,35 +48,45 @@ export class Edits {
   /** A player is only sent out of the world, which cannot be undone. @param {string} id */
   delete(id) {
     return this.#history.record(async () => {
-      const { remove, restore } = this.#life(id);
-      const { template, behaviors } = await remove();
-      const isPlayer = template === this.#world.definitions.player && behaviors.includes("player");
-      return isPlayer ? null : { id, label: `delete ${template}`, undo: restore, redo: remove };
+      const { remove, restore } = this.#life(id, null);
+      const { template, character } = await remove();
+      return character ? null : { id, label: `delete ${template}`, undo: restore, redo: remove };
     });
   }
 
   /** @param {string} id @param {(from: Place) => Partial<Place>} destination Asked once earlier edits are done. */
   move(id, destination) {
     return this.#history.record(async () => {
-      const { template, zone, x, y } = await this.#inspect(id);
+      const { template, zone, x, y, home, character } = await this.#api.inspect(id);
       const from = { zone, x, y };
       const to = { ...from, ...destination(from) };
-      const redo = () => this.#send("PATCH", id, to);
-      await redo();
-      return { id, label: `move ${template}`, undo: () => this.#send("PATCH", id, from), redo };
+      await this.#patch(id, to);
+      // A creature that was caught on its rounds goes back to where those begin.
+      const back = character ? from : home;
+      return {
+        id,
+        label: `move ${template}`,
+        undo: () => this.#patch(id, { ...back, expect: { home: to } }),
+        redo: () => this.#patch(id, { ...to, expect: { home: back } }),
+      };
     });
   }
 
   /** @param {string} id @param {string} path @param {unknown} value */
   set(id, path, value) {
     return this.#history.record(async () => {
-      const before = await this.#inspect(id);
-      const { properties } = this.#world.template(before.template);
-      const assign = (/** @type {unknown} */ value) =>
-        this.#send("PATCH", id, { set: withCurrentIds({ [path]: value }, properties, this.#history) });
-      const old = valueOf(before, path);
-      await assign(value);
-      return { id, label: `set ${path}`, undo: () => assign(old), redo: () => assign(value) };
+      const before = await this.#api.inspect(id);
+      const [old, now] = [{ [path]: valueOf(before, path) }, { [path]: value }];
+      await this.#patch(id, { set: now, keep: true });
+      const back = Object.hasOwn(before.kept, path)
+        ? { set: { [path]: before.kept[path] }, keep: true }
+        : { set: old, forget: [path] };
+      return {
+        id,
+        label: `set ${path}`,
+        undo: () => this.#patch(id, { ...back, expect: { set: now } }),
+        redo: () => this.#patch(id, { set: now, keep: true, expect: { set: back.set } }),
+      };
     });
   }
 
@@ -73,58 +95,62 @@ export class Edits {
    * @param {string} id @param {{remove?: string, add?: string, settings?: Values}} change
    */
   refit(id, { remove, add, settings = {} }) {
+    const send = (/** @type {string} */ method, /** @type {string} */ name, /** @type {unknown} */ body = undefined) =>
+      this.#api.send(method, entityRoute(id, name), body);
     return this.#history.record(async () => {
-      const before = await this.#inspect(id);
+      const before = await this.#api.inspect(id);
       const putBack = (/** @type {string} */ name) =>
-        before.behaviors.includes(name)
-          ? this.#send("PUT", id, overridesOf(before.set, name), name)
-          : this.#send("DELETE", id, undefined, name);
+        before.behaviors.includes(name) ? send("PUT", name, overridesOf(before.set, name)) : send("DELETE", name);
       const drops = remove !== add && remove;
-      const redo = async () => {
-        if (add) await this.#send("PUT", id, settings, add);
+      const apply = async () => {
+        if (add) await send("PUT", add, settings);
         try {
-          if (drops) await this.#send("DELETE", id, undefined, drops);
+          if (drops) await send("DELETE", drops);
         } catch (error) {
           if (add) await putBack(add);
           throw error;
         }
       };
+      await apply();
+      const after = await this.#api.inspect(id);
+      const names = new Set([...before.behaviors, ...after.behaviors]);
+      const touched = [...names].filter((name) => !same(before.settings[name], after.settings[name]));
+      const require = async (/** @type {Inspection} */ expected) => {
+        const { settings } = await this.#api.inspect(id);
+        const changed = touched.find((name) => !same(settings[name], expected.settings[name]));
+        if (changed) throw new Failure(409, { reason: "changed", message: `\`${changed}\` has been changed since.` });
+      };
       const undo = async () => {
-        const { behaviors } = await this.#inspect(id);
+        await require(after);
         if (drops) await putBack(drops);
         // Behaviors that only the removed one needed went with it, and have come back without their values.
         const lost = Object.entries(before.set).filter(
-          ([path]) => path.includes(".") && !behaviors.includes(path.split(".")[0]),
+          ([path]) => path.includes(".") && !after.behaviors.includes(path.split(".")[0]),
         );
-        if (drops && lost.length) await this.#send("PATCH", id, { set: Object.fromEntries(lost) });
+        if (drops && lost.length) await this.#patch(id, { set: Object.fromEntries(lost) });
         if (add) await putBack(add);
       };
-      await redo();
+      const redo = () => require(before).then(apply);
       return { id, label: `${add ? (remove ? "swap" : "add") : "remove"} ${remove ?? add}`, undo, redo };
     });
   }
 
-  /** The two halves of placing or deleting. @param {string} id */
-  #life(id) {
-    /** @type {Inspection} */
-    let last;
+  /** The two halves of placing or deleting. @param {string} id @param {Inspection | null} known As this tab left it. */
+  #life(id, known) {
     return {
       remove: async () => {
-        last = await this.#inspect(id);
-        await this.#send("DELETE", id);
-        return last;
+        const entity = await this.#api.inspect(id);
+        const change = known && changeSince(known, entity);
+        if (change && !(await confirm(`Delete ${nameOf(entity)}?`, change, "Delete"))) throw new Declined();
+        await this.#api.send("DELETE", `${entityRoute(id)}?undoable=true`);
+        return (known = entity);
       },
-      restore: () => remake(this.#world, this.#history, last),
+      restore: () => this.#api.send("POST", `${entityRoute(id)}/restore`),
     };
   }
 
-  /** @param {string} id */
-  #inspect(id) {
-    return this.#world.api.inspect(this.#history.current(id));
-  }
-
-  /** @param {string} method @param {string} id @param {unknown} [body] @param {string} [behavior] */
-  #send(method, id, body, behavior) {
-    return this.#world.api.send(method, entityRoute(this.#history.current(id), behavior), body);
+  /** @param {string} id @param {unknown} patch */
+  #patch(id, patch) {
+    return this.#api.send("PATCH", entityRoute(id), patch);
   }
 }

@@ -6,6 +6,9 @@ import { Failure } from "./api.js";
 
 const MOST_STEPS = 200;
 
+/** A step asked a question, and the answer was no. */
+export class Declined extends Error {}
+
 /**
  * Runs edits one at a time, in the order asked, and undoes and redoes them.
  * @extends {Emitter<Events>}
@@ -15,23 +18,8 @@ export class History extends Emitter {
   done = [];
   /** @type {Step[]} */
   undone = [];
-  /** @type {Map<string, string>} The entity that took each deleted one's place. */
-  #heirs = new Map();
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
-
-  /** The id that an entity has now: ids are never reused, so undoing a delete gives it another. @param {string} id */
-  current(id) {
-    for (let heir; (heir = this.#heirs.get(id));) id = heir;
-    return id;
-  }
-
-  /** @param {string} old @param {string} id */
-  remade(old, id) {
-    // A world that saves nothing counts its ids from the start again at each restart.
-    this.#heirs.delete(id);
-    if (old !== id) this.#heirs.set(old, id);
-  }
 
   /** @param {() => Promise<Step | null>} edit Makes the change, and gives null if it cannot be undone. */
   record(edit) {
@@ -43,7 +31,7 @@ export class History extends Emitter {
     });
   }
 
-  /** Gives the step, or nothing if there is none. @param {"undo" | "redo"} way */
+  /** Gives the step, or nothing if there is none or it was declined. @param {"undo" | "redo"} way */
   step(way) {
     return this.#inTurn(async () => {
       const [from, to] = way === "undo" ? [this.done, this.undone] : [this.undone, this.done];
@@ -52,6 +40,7 @@ export class History extends Emitter {
       try {
         await step[way]();
       } catch (error) {
+        if (error instanceof Declined) return;
         // A step that the world has outgrown must not block those behind it.
         if (!(error instanceof Failure && error.passing)) from.pop();
         throw error;

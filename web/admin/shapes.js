@@ -22,19 +22,34 @@
  * @property {import("../client/content.js").Content} client
  * @property {Record<string, Template>} templates
  * @property {Record<string, Values>} behaviors Each one's default settings.
+ * @property {Problem[]} warnings
  */
 /** @typedef {{zone: string, x: number, y: number}} Place */
 /** @typedef {Place & {id: string, template: string, state: Values}} Listed */
 /** @typedef {{entities: Listed[], total: number, next: string | null}} Page */
 /** @typedef {{behavior: string, what: string, until: number | null}} Waiting */
-/** @typedef {{at: number, kind: "refusal" | "fault", message: string}} Incident */
+/**
+ * @typedef {{
+ *   at: number, kind: "refusal" | "fault", message: string,
+ *   file?: string, line?: number, player?: string
+ * }} Incident
+ */
+/** @typedef {{place: string, item: string, count: number, unique?: {id: string, data: Values}}} Holding */
 /**
  * @typedef {Listed & {
- *   behaviors: string[], settings: Record<string, Values>, set: Values,
+ *   behaviors: string[], settings: Record<string, Values>, set: Values, kept: Values,
+ *   character: boolean, home: Place, items: Holding[],
  *   waiting: Waiting[], recent: Incident[], now: number
  * }} Inspection
  */
 /** @typedef {{name: string, width: number, height: number, entities: number, players: number, chunk: number}} Zone */
 /** @typedef {{file: string, line: number, message: string}} Problem */
+/** @typedef {"read" | "moderate" | "move" | "edit" | "own"} Power */
+/** @typedef {{name: string, role: string, added: number | null}} Member */
+/** @typedef {Member & {powers: Power[]}} Me */
+/** @typedef {{at: number, by: string, action: string, target: string, id: string | null, detail: string}} StaffEntry */
+/** @typedef {{kind: "ban" | "mute", reason: string, by: string, at: number, until: number | null}} Sanction */
+/** @typedef {{id: string, name: string, guest: boolean, online: boolean, sanctions: Sanction[]}} AccountSummary */
+/** @typedef {AccountSummary & {place: Place | null, holdings: Holding[], deposits: Holding[]}} Account */
 
 export {};

@@ -30,7 +30,8 @@ export function listenForShortcuts(desk) {
     "ctrl+shift+z": () => desk.step("redo"),
     "ctrl+y": () => desk.step("redo"),
     delete: () => desk.deleteSelected(),
-    backspace: () => desk.deleteSelected(),
+    // A Mac's delete key. Off the map, it was meant for some text.
+    backspace: () => document.activeElement?.matches("canvas") && desk.deleteSelected(),
     escape: () => (desk.brush ? desk.arm(null) : desk.selection.choose(null)),
     f: () => desk.selection.entity && desk.reveal(desk.selection.entity),
     m: () => desk.focus("focusMap"),
@@ -38,7 +39,7 @@ export function listenForShortcuts(desk) {
     "?": showShortcuts,
   };
   addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open]")) return;
+    if (event.defaultPrevented || event.altKey || document.querySelector("dialog[open], main[inert]")) return;
     const held = event.ctrlKey || event.metaKey ? (event.shiftKey ? "ctrl+shift+" : "ctrl+") : "";
     const target = /** @type {Element} */ (event.target);
     // A field keeps its keys. Its own undo is only wanted while it holds text that has not been sent.

@@ -28,7 +28,7 @@ export function takeTokenFromAddress() {
 async function prove(api, token) {
   if (!/^[ -~]+$/.test(token)) throw new Failure(401, { message: "That is not the admin token." });
   api.token = token;
-  await api.get("/admin/zones");
+  api.me = await api.get("/admin/me");
   stored((storage) => storage.setItem(KEY, token));
 }
 
@@ -52,7 +52,7 @@ export function askForToken(api, why = "") {
     el("label", "stacked", "Admin token", input),
     refusal,
     el("button", "primary", "Sign in"),
-    el("p", "quiet", "The server prints it as it starts, unless ", el("code", {}, "DORMOUSE_ADMIN_TOKEN"), " sets it."),
+    el("p", "quiet", "Use the token that an owner gave you, or the one that the server prints as it starts."),
   );
   const dialog = showDialog("Dormouse console", "signin", form);
   dialog.prepend(logo());

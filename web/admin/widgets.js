@@ -31,6 +31,14 @@ export const nameOf = ({ template, state }) => state.player?.name || template;
 /** @param {number} count @param {string} one */
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
 
+/** Such as "30 coin and 2 log". @param {{item: string, count: number}[]} holdings */
+export function goodsText(holdings) {
+  const totals = [...Map.groupBy(holdings, ({ item }) => item)].map(
+    ([item, held]) => `${held.reduce((sum, { count }) => sum + count, 0).toLocaleString("en")} ${item}`,
+  );
+  return new Intl.ListFormat("en").format(totals);
+}
+
 /** @param {World} world @param {Subject} entity */
 export const portrait = (world, entity) =>
   el("span", { className: "portrait", ariaHidden: "true" }, spriteIcon(world.sprites.of(entity)));
@@ -74,7 +82,7 @@ export function showDialog(title, className, ...children) {
 export function confirm(title, text, verb) {
   const cancel = button("Cancel", () => dialog.close());
   const agree = button(verb, () => dialog.close("yes"), { className: "danger" });
-  const dialog = showDialog(title, "", el("p", {}, text), el("footer", {}, cancel, agree));
+  const dialog = showDialog(title, "", el("p", {}, ...prose(text)), el("footer", {}, cancel, agree));
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes")));
 }
 

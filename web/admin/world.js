@@ -6,7 +6,7 @@ import { sleep, whenVisible } from "./timing.js";
 
 /** @import { Api } from "./api.js" */
 /** @import { Sample } from "./metrics.js" */
-/** @import { Definitions, Template, Zone } from "./shapes.js" */
+/** @import { Definitions, Power, Template, Zone } from "./shapes.js" */
 /** @typedef {{definitions: [], poll: [sample: Sample | null]}} Events */
 
 const POLL_MS = 1000;
@@ -43,6 +43,16 @@ export class World extends Emitter {
       world.#poll();
     });
     return world;
+  }
+
+  /** Whether the role of whoever signed in has a power. @param {Power} power */
+  may(power) {
+    return this.api.me.powers.includes(power);
+  }
+
+  /** Whether they may move this entity, or take it out of the world. @param {{template: string}} entity */
+  mayMove({ template }) {
+    return this.may("edit") || (this.may("move") && "player" in this.template(template).behaviors);
   }
 
   /** @param {string} name */

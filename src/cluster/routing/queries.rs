@@ -22,7 +22,7 @@ pub async fn query(cx: &Context, zone: Name, query: Query) -> Result<Answer, Ref
         match answer {
             Ok(Some(answer)) => return Ok(answer),
             // With no reply, nobody knows whether the entities were made.
-            Err(refusal) if matches!(query, Query::Plant(_)) => return Err(refusal),
+            Err(refusal) if matches!(query, Query::Plant(_) | Query::Undelete(_)) => return Err(refusal),
             _ if matches!(query, Query::Info) || Instant::now() > deadline => return Err(not_running(&zone)),
             _ => sleep(TICK / 2).await,
         }
@@ -32,9 +32,7 @@ pub async fn query(cx: &Context, zone: Name, query: Query) -> Result<Answer, Ref
 /// `None` if the zone does not run here.
 pub async fn answer_query(cx: &Context, zone: &str, query: Query) -> Result<Option<Answer>, Refusal> {
     match (cx.node.while_open().await, cx.node.zone(zone)) {
-        (Ok(_open), Ok(zone)) if cx.leases.is_open(&zone.name) => {
-            zone.answer(query, &cx.node.options.node).await.map(Some)
-        }
+        (Ok(_open), Ok(zone)) if cx.leases.is_open(&zone.name) => cx.node.answer(&zone, query).await.map(Some),
         _ => Ok(None),
     }
 }

@@ -4,6 +4,7 @@ mod client;
 mod goods;
 mod lifecycle;
 mod properties;
+mod sanctions;
 mod surroundings;
 mod tables;
 mod walking;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     entity::{Answered, BadSetting, Behavior, ChildGone, Codec, ParcelsWaiting, Running, Teleport},
-    model::{Definitions, Map, Name, Refusal, Value, suggest},
+    model::{Definitions, Map, Name, Refusal, Value, plain_words, suggest},
 };
 
 /// Makes behaviors of one name: a native type, or a script.
@@ -120,15 +120,6 @@ impl<B: Behavior<Settings: Serialize + DeserializeOwned + Default>> Kind for Nat
         B::check(&typed, world)?;
         Ok(Prepared::of::<B>(typed, settings))
     }
-}
-
-/// Designers do not know Rust's names for numbers.
-fn plain_words(message: &str) -> String {
-    [("u64", "a whole number, 0 or more"), ("u32", "a whole number, 0 or more"), ("i32", "a whole number")]
-        .iter()
-        .fold(message.to_owned(), |text, (rust, plain)| {
-            text.replace(&format!("expected {rust}"), &format!("expected {plain}"))
-        })
 }
 
 /// The behaviors that a world's templates may name.

@@ -162,6 +162,7 @@ impl Rules {
 
     /// Gives a path back its template's value.
     pub fn unset(&self, snapshot: &mut Snapshot, path: &str) {
+        snapshot.inner.kept.remove(path);
         let mut parts = path.split('.');
         match (parts.next(), parts.next(), &mut snapshot.properties) {
             (Some(property), None, Some(values)) => drop(Arc::make_mut(values).remove(property)),

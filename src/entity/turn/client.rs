@@ -90,9 +90,9 @@ impl Turn<'_> {
     }
 
     /// Sends a player out of the world, at an admin's word.
-    pub fn dismiss(&mut self) {
+    pub fn dismiss(&mut self, refusal: Refusal) {
         if let Some(client) = self.entity.extras().attachment.client.take() {
-            client.sink.deliver(&ServerMessage::error("removed", "An admin removed you from the world.").into());
+            client.sink.deliver(&ServerMessage::Error { refusal, update_url: None }.into());
         }
         self.request_exit(PendingExit::Leave);
     }

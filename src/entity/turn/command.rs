@@ -1,13 +1,20 @@
 //! What the world and its admins tell one entity to do.
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
 use crate::{
     entity::{Cause, NEVER, PendingExit, Turn, Writer},
     items::Step,
-    model::{Audience, Goods, Id, Inspection, Listed, Map, Name, Patch, Refusal, Tile, Waiting},
+    model::{
+        Audience, Expected, Goods, Id, Inspection, Listed, Location, Map, Name, Patch, Refusal, Sanction, Tile, Value,
+        Waiting,
+    },
 };
+
+const MAX_QUOTED_CHARACTERS: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
@@ -19,12 +26,20 @@ pub enum Command {
         unset: Vec<String>,
     },
     Delete,
+    /// With how many migrations the world has.
+    DeleteUndoably(usize),
     /// Leaves the zone and comes back to the same tile, on whichever node runs it then.
     Reenter,
     PutBehavior(Name, Map),
     RemoveBehavior(Name),
     /// Makes goods in its bag, for a test.
     Give(Goods),
+    SetSanctions(Vec<Sanction>),
+    AddSanction(Sanction),
+    /// Ends a character for good.
+    Erase,
+    /// Those that this player has made with it.
+    DestroyDeposits(Id),
     Detach {
         visit: Id,
         linger: bool,
@@ -51,14 +66,29 @@ impl Turn<'_> {
             Command::Inspect => return Ok(Outcome::Inspection(Box::new(self.inspect()))),
             Command::Detach { visit, linger } => self.detach(visit, linger),
             Command::Patch(patch) => {
+                self.check_expected(&patch.expect)?;
                 self.check_refs(&self.entity.blueprint.name, &patch.set)?;
                 self.patch(patch, &[], Writer::Editor)?;
             }
             Command::Follow { patch, unset } => self.patch(patch, &unset, Writer::Maker)?,
-            Command::Delete if self.entity.flags.character => self.dismiss(),
+            Command::Delete | Command::DeleteUndoably(_) if self.entity.flags.character => {
+                self.dismiss(Refusal::new("removed", "An admin removed you from the world."));
+            }
+            Command::DeleteUndoably(migrations) => {
+                self.entity.check_removable().map(|()| self.delete_undoably(migrations))?
+            }
             Command::Delete => self.entity.check_removable().map(|()| self.request_exit(PendingExit::Despawn))?,
+            Command::SetSanctions(sanctions) => self.set_sanctions(sanctions),
+            Command::AddSanction(sanction) => self.add_sanction(sanction),
+            Command::Erase => self.erase(),
+            Command::DestroyDeposits(depositor) => self.destroy_deposits(depositor),
             Command::Reenter if self.entity.is_leaving() => {}
             Command::Reenter => self.request_exit(PendingExit::Travel(self.zone.name.clone(), self.entity.tile)),
+            Command::PutBehavior(name, _) | Command::RemoveBehavior(name)
+                if self.entity.flags.character && &*name == "player" =>
+            {
+                return Err(Refusal::new("not_allowed", "A character's `player` holds its name, and must stay."));
+            }
             Command::PutBehavior(name, settings) => self.put_behavior(name, settings)?,
             Command::RemoveBehavior(name) => self.remove_behavior(name)?,
             Command::Give(goods) => _ = self.commit([Step::transfer(None, Some(self.entity.id), goods)])?,
@@ -75,16 +105,53 @@ impl Turn<'_> {
         if moves {
             rules.definitions.check_place(&zone, tile).map_err(Refusal::bad_request)?;
         }
-        if !patch.set.is_empty() || !unset.is_empty() {
+        if !patch.set.is_empty() || !unset.is_empty() || !patch.forget.is_empty() {
             let mut draft = self.draft();
             unset.iter().for_each(|path| rules.unset(&mut draft, path));
             rules.apply(&mut draft, &patch.set, writer).map_err(Refusal::bad_request)?;
+            // An edit to its map object is the later word.
+            let overruled = |name: &str| writer == Writer::Maker && patch.set.contains_key(name);
+            draft.inner.kept.retain(|name, _| !overruled(name) && !patch.forget.contains(name));
+            if patch.keep {
+                rules.keep(&mut draft, &patch.set);
+            }
+            let kept = take(&mut draft.inner.kept);
             self.adopt(draft, Cause::Edit)?;
+            if self.entity.extras.is_some() || !kept.is_empty() {
+                self.entity.extras().kept = kept;
+            }
         }
         if moves {
             self.entity.home = tile;
             self.dirty.snapshot = true;
             self.place(&zone, tile)?;
+        }
+        Ok(())
+    }
+
+    fn home(&self) -> Location {
+        Location { zone: self.zone.name.clone(), x: self.entity.home.x, y: self.entity.home.y }
+    }
+
+    fn check_expected(&self, Expected { home, set }: &Expected) -> Result<(), Refusal> {
+        if home.as_ref().is_some_and(|home| *home != self.home()) {
+            return Err(Refusal::new("changed", "It has been moved since."));
+        }
+        for (path, expected) in set {
+            let mut keys = path.split('.');
+            let found = match (keys.next(), keys.next()) {
+                (Some(behavior), Some(key)) => {
+                    let settings =
+                        self.entity.slot(behavior).map(|slot| &self.entity.slots[slot].spec.prepared.settings);
+                    settings.and_then(|settings| keys.try_fold(settings.get(key)?, |table, key| table.get(key)))
+                }
+                _ => self.property(path),
+            };
+            let found = found.unwrap_or(&Value::Null);
+            if !is_alike(found, expected) {
+                let shown: String = found.to_string().chars().take(MAX_QUOTED_CHARACTERS).collect();
+                return Err(Refusal::new("changed", format!("`{path}` has been changed since, to {shown}.")));
+            }
         }
         Ok(())
     }
@@ -122,9 +189,25 @@ impl Turn<'_> {
             behaviors,
             settings,
             set,
+            kept: entity.extras.iter().flat_map(|extras| extras.kept.clone()).collect(),
+            character: entity.flags.character,
+            home: self.home(),
+            items: entity.ledger().holdings(),
             waiting,
             recent: entity.extras.iter().flat_map(|extras| extras.recent.iter().cloned()).collect(),
             now: self.now,
         }
+    }
+}
+
+/// Equal, but for the difference between 2 and 2.0, which JavaScript cannot send.
+fn is_alike(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => a.as_f64() == b.as_f64(),
+        (Value::Array(a), Value::Array(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_alike(a, b)),
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_alike(a, b)))
+        }
+        _ => a == b,
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 use crate::{
     entity::{
         Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, ParcelsWaiting, SPAWN_COST,
-        Slot, Start, Stop, Turn, ZoneState, buildable,
+        Slot, Start, Stop, Turn, ZoneState, buildable, load_kept,
     },
     items::Capacity,
     model::{Change, Event, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},
@@ -23,6 +23,8 @@ pub struct SpawnRecord {
     pub saved: bool,
     /// The record is not what the database holds.
     pub edited: bool,
+    /// It was deleted, so its items are made again.
+    pub undeleted: bool,
     pub character: bool,
     pub client: Option<Client>,
     /// When a player with no client leaves the world.
@@ -41,7 +43,8 @@ impl SpawnRecord {
 
     pub fn loaded(record: Record) -> Self {
         let (why, luggage) = (Start::Loaded, BTreeMap::new());
-        Self { record, why, saved: true, edited: false, character: false, client: None, leave_at: None, luggage }
+        let (edited, undeleted) = (false, false);
+        Self { record, why, saved: true, edited, undeleted, character: false, client: None, leave_at: None, luggage }
     }
 }
 
@@ -65,6 +68,7 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
         return None;
     };
     let Buildable { specs, shelved, mut faults } = buildable(rules, blueprint, &mut snapshot.inner);
+    let refitted = why == Start::Loaded && load_kept(blueprint, &mut snapshot, &mut faults);
     let slots = specs.into_iter().map(|spec| {
         let before = snapshot.inner.behaviors.iter().find(|saved| saved.name == spec.name);
         let saved = before.and_then(|before| Some((before.version, before.state.clone()?)));
@@ -103,18 +107,29 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
         (extras.attachment.client, extras.attachment.leave_at) = (spawn.client, spawn.leave_at);
         zone.spawned.set(zone.spawned.get() + usize::from(inner.parent.is_some()));
     }
+    if !inner.kept.is_empty() {
+        entity.extras().kept = inner.kept;
+    }
+    // One that is loaded is told its sanctions next, unless the database is failing.
+    if inner.mute.is_some() && (why != Start::Loaded || !zone.host.can_save()) {
+        entity.extras().mute = inner.mute;
+    }
     zone.host.arrived(entity.id, &zone.name, &blueprint.name);
 
     let mut turn = Turn::new(&mut entity, zone, &content, chain);
     turn.arrival = Some(why);
-    turn.dirty.snapshot = spawn.edited;
+    turn.dirty.snapshot = spawn.edited || refitted;
     turn.dirty.greet = true;
     turn.dirty.slots = if why == Start::Fresh { u64::MAX } else { 0 };
     if turn.entity.id.is_service() {
         turn.entity.ledger_mut().capacity = Capacity::Unlimited;
     }
-    turn.load_goods(items, why == Start::Fresh);
-    turn.load_rows(rows, why == Start::Fresh);
+    if spawn.undeleted {
+        turn.remake_goods(items);
+    } else {
+        turn.load_goods(items, why == Start::Fresh);
+    }
+    turn.load_rows(rows, why == Start::Fresh || spawn.undeleted);
     if zone.host.errands().waiting_for(turn.entity.id) > 0 {
         turn.post(turn.entity.id, Mail::Event(Event::new(turn.entity.id, ParcelsWaiting)));
     }
@@ -171,8 +186,9 @@ impl Turn<'_> {
             self.zone.spawned.set(self.zone.spawned.get() - 1);
             self.dirty.snapshot = true;
             let (template, zone) = (self.entity.blueprint.name.clone(), self.zone.name.clone());
-            let gone = ChildGone { template, zone, tile: self.entity.tile };
-            self.post(parent, Mail::Event(Event::new(self.entity.id, gone)));
+            let gone = Event::new(self.entity.id, ChildGone { template, zone, tile: self.entity.tile });
+            self.zone.deleted.borrow_mut().note_child_gone(parent, &gone);
+            self.post(parent, Mail::Event(gone));
         }
     }
 
@@ -208,6 +224,7 @@ impl Turn<'_> {
         let mut changes = Vec::new();
         let exit = match exit {
             PendingExit::Despawn => {
+                changes.extend(self.keep_for_undo(&record));
                 changes.extend(stored.then_some(Change::Delete { id, template: record.snapshot.template }));
                 Exit::Gone
             }
@@ -229,13 +246,18 @@ impl Turn<'_> {
         exit
     }
 
-    fn pack(&mut self, record: Record) -> SpawnRecord {
+    pub fn pack_behaviors(&mut self) -> BTreeMap<Name, Value> {
         let mut luggage = BTreeMap::new();
         for slot in 0..self.entity.slots.len() {
             if let Ok(Some(Some(packed))) = self.call(slot, |behavior, _| behavior.pack()) {
                 luggage.insert(self.entity.slots[slot].spec.name.clone(), packed);
             }
         }
+        luggage
+    }
+
+    fn pack(&mut self, record: Record) -> SpawnRecord {
+        let luggage = self.pack_behaviors();
         let attachment = take(&mut self.entity.extras().attachment);
         SpawnRecord {
             why: Start::Travelled,

@@ -6,6 +6,7 @@ mod command;
 mod commit;
 mod edits;
 mod goods;
+mod kept;
 mod lifecycle;
 mod parcels;
 mod properties;
@@ -13,13 +14,16 @@ mod questions;
 mod reconfigure;
 mod reload;
 mod report;
+mod sanctions;
 mod tables;
 mod transfer;
+mod undelete;
 
 pub use client::*;
 pub use command::*;
 pub use commit::*;
 pub use edits::*;
+pub use kept::*;
 pub use lifecycle::*;
 pub use parcels::*;
 pub use properties::*;
@@ -28,6 +32,7 @@ pub use reconfigure::*;
 pub use reload::*;
 pub use report::*;
 pub use transfer::*;
+pub use undelete::*;
 
 use std::{
     any::Any,

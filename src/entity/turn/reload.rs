@@ -98,6 +98,7 @@ impl Turn<'_> {
         let migrated = changes.migrated.get(&self.entity.id);
         self.entity.properties = carry_over(&old, blueprint, self.entity.properties.as_deref(), migrated);
         self.entity.blueprint = blueprint.clone();
+        self.refit_kept();
         self.rename_goods(&changes.items);
         self.fit_goods();
         self.fit_tables();

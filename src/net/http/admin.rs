@@ -10,10 +10,11 @@ use serde_json::json;
 
 use super::{
     failure::{Answer, Failure},
-    input::{self, ADMIN_BODY},
+    guard::{Caller, Logged},
+    input::{self, ADMIN_BODY, id},
 };
 use crate::{
-    model::{Id, ListQuery, Map, NewEntity, Problem, Refusal, Tile, Value, ZoneInfo},
+    model::{Id, ListQuery, Map, NewEntity, Patch, Power, Problem, Refusal, Tile, Value, ZoneInfo},
     net::{self, Hub},
     terrain::path_length,
 };
@@ -63,6 +64,16 @@ pub struct HowToReload {
     /// First fast-forward the folder's git checkout.
     #[serde(default)]
     pull: bool,
+    /// The `fingerprint` from a dry run. If the files differ from those, the answer is `changed`.
+    expect: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct HowToDelete {
+    /// Store the entity for a week, to be restored.
+    #[serde(default)]
+    undoable: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -73,14 +84,33 @@ pub struct Reloaded {
     content: String,
     /// Likely slips in the files that were read. They stop nothing.
     warnings: Vec<Problem>,
+    /// A hash of those files.
+    fingerprint: String,
+    /// Whether they differ from what was running.
+    changed: bool,
 }
 
-fn id(text: &str) -> Result<Id, Refusal> {
-    text.parse().map_err(|_| Refusal::new("no_such_target", "No entity has that id."))
+/// Changing what is not a player's place takes more than the power to move players.
+async fn require_for(id: Id, only_moves: bool, hub: &Hub, caller: &Caller) -> Result<(), Failure> {
+    match caller.require(Power::Edit) {
+        Err(_) if only_moves && hub.world.inspect(id).await?.character => Ok(()),
+        outcome => outcome,
+    }
 }
 
-fn done() -> Answer {
-    Ok(HttpResponse::NoContent().finish())
+/// A `pickup` makes goods in its entity's bag, so on a character it is a gift.
+async fn require_unless_gift(id: Id, behavior: &str, hub: &Hub, caller: &Caller) -> Result<(), Failure> {
+    match caller.require(Power::Own) {
+        Err(failure) if behavior == "pickup" && hub.world.inspect(id).await?.character => Err(failure),
+        _ => Ok(()),
+    }
+}
+
+fn describe(Patch { zone, x, y, set, .. }: &Patch) -> String {
+    let place = [("zone", json!(zone)), ("x", json!(x)), ("y", json!(y))];
+    let given = place.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (*name, value));
+    let values = given.chain(set.iter().map(|(path, value)| (path.as_str(), value)));
+    values.map(|(path, value)| format!("{path} = {value}")).collect::<Vec<_>>().join(", ")
 }
 
 pub async fn list(hub: Data<Hub>, request: HttpRequest) -> Answer {
@@ -95,39 +125,76 @@ pub async fn spawn(hub: Data<Hub>, payload: Payload) -> Answer {
     } else {
         Spawn::One(input::object(body).await?)
     };
-    let spawned = match spawn {
-        Spawn::One(entity) => Spawned::Id(hub.world.spawn(vec![entity]).await?.pop().ok_or_else(Failure::internal)?),
-        Spawn::Many(entities) => Spawned::Ids(hub.world.spawn(entities).await?),
+    let (spawned, logged) = match spawn {
+        Spawn::One(entity) => {
+            let detail = format!(
+                "{} in {} at {}, {} with {}",
+                entity.template,
+                entity.zone,
+                entity.x,
+                entity.y,
+                json!(entity.set)
+            );
+            let id = hub.world.spawn(vec![entity]).await?.pop().ok_or_else(Failure::internal)?;
+            (Spawned::Id(id), Logged::Entity(id, detail.trim_end_matches(" with {}").into()))
+        }
+        Spawn::Many(entities) => {
+            let ids = hub.world.spawn(entities).await?;
+            let detail = ids.first().zip(ids.last()).map(|(first, last)| format!("from {first} to {last}"));
+            let logged = Logged::Other(format!("{} entities", ids.len()), detail.unwrap_or_default());
+            (Spawned::Ids(ids), logged)
+        }
     };
-    Ok(HttpResponse::Created().json(spawned))
+    Ok(logged.on(HttpResponse::Created().json(spawned)))
 }
 
 pub async fn inspect(hub: Data<Hub>, entity: Path<String>) -> Answer {
     Ok(HttpResponse::Ok().json(hub.world.inspect(id(&entity)?).await?))
 }
 
-pub async fn patch(hub: Data<Hub>, entity: Path<String>, payload: Payload) -> Answer {
+pub async fn patch(hub: Data<Hub>, caller: Caller, entity: Path<String>, payload: Payload) -> Answer {
     let body = input::body(payload, ADMIN_BODY).await?;
-    hub.world.patch(id(&entity)?, input::object(body).await?).await?;
-    done()
+    let (id, patch): (_, Patch) = (id(&entity)?, input::object(body).await?);
+    require_for(id, patch.set.is_empty() && patch.forget.is_empty(), &hub, &caller).await?;
+    for (behavior, _) in patch.set.keys().filter_map(|path| path.split_once('.')) {
+        require_unless_gift(id, behavior, &hub, &caller).await?;
+    }
+    let logged = Logged::Entity(id, describe(&patch));
+    hub.world.patch(id, patch).await?;
+    logged.done()
 }
 
-pub async fn delete(hub: Data<Hub>, entity: Path<String>) -> Answer {
-    hub.world.delete(id(&entity)?).await?;
-    done()
+pub async fn delete(hub: Data<Hub>, caller: Caller, entity: Path<String>, request: HttpRequest) -> Answer {
+    let (id, HowToDelete { undoable }) = (id(&entity)?, input::query(request.query_string())?);
+    require_for(id, true, &hub, &caller).await?;
+    let logged = Logged::Entity(id, hub.world.template_of(id).as_deref().unwrap_or_default().into());
+    if undoable {
+        hub.world.delete_undoably(id).await?
+    } else {
+        hub.world.delete(id).await?
+    }
+    logged.done()
 }
 
-pub async fn put_behavior(hub: Data<Hub>, path: Path<(String, String)>, payload: Payload) -> Answer {
-    let ((entity, name), body) = (&*path, input::body(payload, ADMIN_BODY).await?);
+pub async fn restore(hub: Data<Hub>, entity: Path<String>) -> Answer {
+    let id = id(&entity)?;
+    hub.world.undelete(id).await?;
+    Logged::Entity(id, String::new()).done()
+}
+
+pub async fn put_behavior(hub: Data<Hub>, caller: Caller, path: Path<(String, String)>, payload: Payload) -> Answer {
+    let (body, id, name) = (input::body(payload, ADMIN_BODY).await?, id(&path.0)?, &path.1);
     let settings = if body.is_empty() { Map::new() } else { input::object(body).await? };
-    hub.world.put_behavior(id(entity)?, name, settings).await?;
-    done()
+    require_unless_gift(id, name, &hub, &caller).await?;
+    let logged = Logged::Entity(id, format!("{name} = {}", json!(settings)));
+    hub.world.put_behavior(id, name, settings).await?;
+    logged.done()
 }
 
 pub async fn remove_behavior(hub: Data<Hub>, path: Path<(String, String)>) -> Answer {
-    let (entity, name) = &*path;
-    hub.world.remove_behavior(id(entity)?, name).await?;
-    done()
+    let (id, name) = (id(&path.0)?, &path.1);
+    hub.world.remove_behavior(id, name).await?;
+    Logged::Entity(id, name.clone()).done()
 }
 
 pub async fn zones(hub: Data<Hub>) -> Answer {
@@ -167,15 +234,24 @@ pub async fn content(hub: Data<Hub>) -> HttpResponse {
 }
 
 pub async fn reload(hub: Data<Hub>, request: HttpRequest) -> Answer {
-    let HowToReload { dry_run, pull } = input::query(request.query_string())?;
-    let world = hub.world.clone();
-    // In a task of its own, so that a client that hangs up cannot leave a reload half done.
-    let reloading = actix_web::rt::spawn(async move { net::reload(&world, dry_run, pull).await });
-    let net::Reload { plan, warnings } = reloading.await.map_err(|_| Failure::internal())??;
-    Ok(HttpResponse::Ok().json(Reloaded { plan, content: hub.world.content().client.content.clone(), warnings }))
+    let HowToReload { dry_run, pull, expect } = input::query(request.query_string())?;
+    let running = hub.world.content().fingerprint.clone();
+    let reading = net::Reading::begin(&hub.world, pull).await?;
+    let fingerprint = reading.content.fingerprint.clone();
+    if expect.is_some_and(|expected| expected != fingerprint) {
+        return Err(Refusal::new("changed", "Nothing was changed: the files are not those that `expect` names.").into());
+    }
+    let net::Reload { plan, warnings } = reading.apply(&hub.world, dry_run).await?;
+    let logged = match (dry_run, pull) {
+        (true, false) => Logged::NoChange,
+        (true, true) => Logged::Other("the folder".into(), "pulled from git".into()),
+        (false, _) => Logged::Other("the world".into(), plan.join("; ")),
+    };
+    let (content, changed) = (hub.world.content().client.content.clone(), fingerprint != running);
+    Ok(logged.on(HttpResponse::Ok().json(Reloaded { plan, content, warnings, fingerprint, changed })))
 }
 
 pub async fn save(hub: Data<Hub>) -> Answer {
     hub.world.save().await?;
-    done()
+    Logged::NoChange.done()
 }

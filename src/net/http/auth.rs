@@ -1,4 +1,4 @@
-//! Who is asking: players' sign-ins, and the admin's token.
+//! Players' sign-ins.
 
 use std::time::Instant;
 
@@ -9,8 +9,6 @@ use actix_web::{
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use sha2::{Digest, Sha256};
-use subtle::ConstantTimeEq;
 
 use super::{
     failure::{Answer, Failure},
@@ -71,21 +69,4 @@ pub async fn read<T: DeserializeOwned + Send + 'static>(
 pub fn signed_in(hub: &Hub, token: String) -> Answer {
     hub.meters.sign_ins.add(1);
     Ok(HttpResponse::Ok().insert_header((header::CACHE_CONTROL, "no-store")).json(SignedIn { token }))
-}
-
-/// An address that keeps guessing is refused even the right token, or the limit would hide nothing.
-pub fn check_admin(hub: &Hub, request: &HttpRequest) -> Result<(), Failure> {
-    let refuse = |message| Err(Failure::new(StatusCode::UNAUTHORIZED, "bad_token", message));
-    let credentials =
-        request.headers().get(header::AUTHORIZATION).and_then(|value| value.as_bytes().split_at_checked(7));
-    let Some((_, given)) = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case(b"bearer ")) else {
-        return refuse("This needs the header `Authorization: Bearer ADMIN_TOKEN`.");
-    };
-    // Digests are all one length, so the time tells nothing of the token's length either.
-    let matches = |token: &String| Sha256::digest(token).ct_eq(&Sha256::digest(given.trim_ascii())).into();
-    let right = hub.settings.admin_token.as_ref().is_some_and(matches);
-    let address = input::client_address(hub, request);
-    let attempt = hub.addresses.attempt(address, Attempt::WrongAdminToken, (!right).into(), Instant::now());
-    attempt.map_err(|wait| Failure::too_many("wrong admin tokens", wait))?;
-    if right { Ok(()) } else { refuse("That is not the admin token.") }
 }

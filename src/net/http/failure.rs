@@ -72,6 +72,7 @@ impl From<Refusal> for Failure {
         let status = match &*refusal.reason {
             "bad_request" | "name_needed" => StatusCode::BAD_REQUEST,
             "bad_token" | "bad_credentials" => StatusCode::UNAUTHORIZED,
+            "banned" => StatusCode::FORBIDDEN,
             "no_such_target" | "unreachable" => StatusCode::NOT_FOUND,
             "rate_limited" => StatusCode::TOO_MANY_REQUESTS,
             "unavailable" | "shutting_down" => StatusCode::SERVICE_UNAVAILABLE,

@@ -11,7 +11,10 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 
 use super::{connection::Connection, failure::Failure};
-use crate::net::Hub;
+use crate::{
+    model::{Id, Refusal, plain_words},
+    net::Hub,
+};
 
 /// How large a body may be, and how long it may take to arrive.
 pub struct Allowance(usize, Duration);
@@ -76,14 +79,20 @@ pub fn numbers<const N: usize>(field: &str, text: &str, shape: &str) -> Result<[
     numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(wrong)
 }
 
+/// An id in a path.
+pub fn id(text: &str) -> Result<Id, Refusal> {
+    text.parse().map_err(|_| Refusal::new("no_such_target", "Nothing has that id."))
+}
+
 pub fn client_address(hub: &Hub, request: &HttpRequest) -> IpAddr {
     hub.addresses.client(request.conn_data::<Connection>().expect("set on connect").peer(), request.headers())
 }
 
 fn at_fault(part: &str, error: serde_path_to_error::Error<impl Display>) -> Failure {
+    let complaint = plain_words(&error.inner().to_string());
     let message = match error.path().to_string().as_str() {
-        "." | "?" => format!("The {part} is unusable: {}.", error.inner()),
-        field => format!("`{field}` is unusable: {}.", error.inner()),
+        "." | "?" => format!("The {part} is unusable: {complaint}."),
+        field => format!("`{field}` is unusable: {complaint}."),
     };
     Failure::bad_request(message.chars().take(MAX_MESSAGE_CHARS).collect::<String>())
 }

@@ -4,13 +4,18 @@ mod accounts;
 mod admin;
 mod auth;
 mod connection;
+mod endpoint;
 mod failure;
 mod files;
+mod guard;
 mod input;
 mod loading;
 mod metrics;
+mod moderation;
 mod openapi;
+mod parcels;
 mod routes;
+mod staff;
 mod upgrade;
 mod watch;
 

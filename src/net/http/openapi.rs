@@ -1,24 +1,23 @@
 //! Describes the table of routes in OpenAPI 3.1.
 
-use actix_web::HttpResponse;
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::json;
 
 use super::{
+    endpoint::{Access, Endpoint},
     failure::Failure,
-    routes::{Access, Endpoint, table},
 };
-use crate::model::Value;
+use crate::model::{Role, Value};
 
-pub async fn document() -> HttpResponse {
+pub fn document(table: &[Endpoint]) -> Value {
     let settings =
         SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
     let (mut schemas, mut paths) = (settings.into_generator(), json!({}));
-    for endpoint in table() {
+    for endpoint in table {
         let path = endpoint.path.replace(":.*", "");
-        paths[&path][endpoint.method.as_str().to_lowercase()] = operation(&endpoint, &path, &mut schemas);
+        paths[&path][endpoint.method.as_str().to_lowercase()] = operation(endpoint, &path, &mut schemas);
     }
-    HttpResponse::Ok().json(json!({
+    json!({
         "openapi": "3.1.0",
         "info": {"title": "Dormouse", "version": env!("CARGO_PKG_VERSION")},
         "paths": paths,
@@ -26,7 +25,7 @@ pub async fn document() -> HttpResponse {
             "schemas": schemas.take_definitions(true),
             "securitySchemes": {"admin_token": {"type": "http", "scheme": "bearer"}},
         },
-    }))
+    })
 }
 
 fn operation(endpoint: &Endpoint, path: &str, schemas: &mut SchemaGenerator) -> Value {
@@ -37,7 +36,7 @@ fn operation(endpoint: &Endpoint, path: &str, schemas: &mut SchemaGenerator) -> 
     let failure = json!({"application/json": {"schema": schemas.subschema_for::<Failure>()}});
     let (tag, security) = match endpoint.access {
         Access::Public => ("public", json!([])),
-        Access::Admin => ("admin", json!([{"admin_token": []}])),
+        Access::Staff(_) => ("admin", json!([{"admin_token": []}])),
     };
     let mut operation = json!({
         "operationId": endpoint.name,
@@ -47,6 +46,9 @@ fn operation(endpoint: &Endpoint, path: &str, schemas: &mut SchemaGenerator) -> 
         "parameters": parameters(endpoint, path, schemas),
         "responses": {endpoint.status.as_str(): success, "default": {"description": "A failure", "content": failure}},
     });
+    if let Access::Staff(power) = endpoint.access {
+        operation["x-roles"] = Role::ALL.into_iter().filter(|role| role.may(power)).map(Role::name).collect();
+    }
     if let Some(body) = endpoint.body {
         operation["requestBody"] =
             json!({"required": true, "content": {"application/json": {"schema": body(schemas)}}});

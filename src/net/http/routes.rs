@@ -1,7 +1,7 @@
 //! The table of routes. The server and its OpenAPI document are both made from it.
 
 use actix_web::{
-    FromRequest, Handler, HttpRequest, HttpResponse, Responder, Route,
+    HttpMessage, HttpRequest, HttpResponse, Route,
     body::{BoxBody, MessageBody},
     dev::{ServiceRequest, ServiceResponse},
     http::{
@@ -11,46 +11,30 @@ use actix_web::{
     middleware::{Next, from_fn},
     web::{self, Data, ServiceConfig},
 };
-use schemars::{JsonSchema, Schema, SchemaGenerator};
 
 use super::{
     accounts, admin, auth,
+    endpoint::{Access, Endpoint},
     failure::{Answer, Failure},
-    files, metrics, openapi, upgrade, watch,
+    files,
+    guard::{Caller, guard, identify},
+    metrics, moderation, openapi, parcels, staff, upgrade, watch,
 };
 use crate::{
-    model::{Inspection, ListQuery, Map, Page, Patch},
+    model::{Account, Inspection, ListQuery, Map, Page, Patch, Power},
     net::Hub,
+    store::LogQuery,
 };
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Access {
-    /// From any origin.
-    Public,
-    /// With the token.
-    Admin,
-}
-
-pub type Describe = fn(&mut SchemaGenerator) -> Schema;
-
-pub struct Endpoint {
-    pub access: Access,
-    pub method: Method,
-    pub path: &'static str,
-    /// The handler's own.
-    pub name: &'static str,
-    pub summary: &'static str,
-    pub query: Option<Describe>,
-    pub body: Option<Describe>,
-    pub status: StatusCode,
-    /// The media type of a success, with its schema if it has one.
-    pub gives: Option<(&'static str, Option<Describe>)>,
-    route: Route,
-}
+const READ: Access = Access::Staff(Power::Read);
+const MODERATE: Access = Access::Staff(Power::Moderate);
+const MOVE: Access = Access::Staff(Power::Move);
+const EDIT: Access = Access::Staff(Power::Edit);
+const OWN: Access = Access::Staff(Power::Own);
 
 #[rustfmt::skip]
-pub fn table() -> Vec<Endpoint> {
-    use Access::{Admin, Public};
+fn table() -> Vec<Endpoint> {
+    use Access::Public;
     const BEHAVIOR: &str = "/admin/entities/{id}/behaviors/{name}";
     vec![
         Public.post("/auth/guest", auth::guest, "Make a character with no password").takes::<auth::Guest>().gives::<auth::SignedIn>(),
@@ -71,109 +55,78 @@ pub fn table() -> Vec<Endpoint> {
         Public.get("/admin/", files::console_page, "Get the console's page").serves("text/html"),
         Public.get("/admin", files::to_console, "Go to the console's page").status(StatusCode::TEMPORARY_REDIRECT),
 
-        Admin.get("/admin/entities", admin::list, "List entities, with their public state").query::<ListQuery>().gives::<Page>(),
-        Admin.post("/admin/entities", admin::spawn, "Make an entity, or several").takes::<admin::Spawn>().gives::<admin::Spawned>().status(StatusCode::CREATED),
-        Admin.get("/admin/entities/{id}", admin::inspect, "Get all about an entity").gives::<Inspection>(),
-        Admin.on(Method::PATCH, "/admin/entities/{id}", admin::patch, "Move an entity or set its values").takes::<Patch>(),
-        Admin.on(Method::DELETE, "/admin/entities/{id}", admin::delete, "Delete an entity"),
-        Admin.on(Method::PUT, BEHAVIOR, admin::put_behavior, "Add a behavior with these settings, or swap it").takes::<Map>(),
-        Admin.on(Method::DELETE, BEHAVIOR, admin::remove_behavior, "Remove a behavior"),
-        Admin.get("/admin/zones", admin::zones, "List the zones").gives::<admin::Zones>(),
-        Admin.get("/admin/zones/{zone}/path", admin::path, "Find a shortest walk").query::<admin::Ends>().gives::<admin::Walk>(),
-        Admin.get("/admin/zones/{zone}/watch", watch::watch, "Stream a zone's public messages").query::<watch::View>().serves(watch::MEDIA_TYPE),
-        Admin.get("/admin/content", admin::content, "Get the world's definitions, server-only ones too").gives::<Map>(),
-        Admin.post("/admin/reload", admin::reload, "Reread the world's folder").query::<admin::HowToReload>().gives::<admin::Reloaded>(),
-        Admin.post("/admin/save", admin::save, "Wait until everything is durable"),
-        Admin.get("/admin/openapi.json", openapi::document, "Get this document").serves("application/json"),
-        Admin.get("/metrics", metrics::metrics, "Get Prometheus metrics").serves("text/plain"),
+        READ.get("/admin/entities", admin::list, "List entities, with their public state").query::<ListQuery>().gives::<Page>(),
+        EDIT.post("/admin/entities", admin::spawn, "Make an entity, or several").takes::<admin::Spawn>().gives::<admin::Spawned>().status(StatusCode::CREATED),
+        READ.get("/admin/entities/{id}", admin::inspect, "Get all about an entity").gives::<Inspection>(),
+        MOVE.on(Method::PATCH, "/admin/entities/{id}", admin::patch, "Move an entity or set its values").takes::<Patch>(),
+        MOVE.on(Method::DELETE, "/admin/entities/{id}", admin::delete, "Delete an entity").query::<admin::HowToDelete>(),
+        EDIT.post("/admin/entities/{id}/restore", admin::restore, "Undo a delete"),
+        EDIT.on(Method::PUT, BEHAVIOR, admin::put_behavior, "Add a behavior with these settings, or swap it").takes::<Map>(),
+        EDIT.on(Method::DELETE, BEHAVIOR, admin::remove_behavior, "Remove a behavior"),
+        READ.get("/admin/zones", admin::zones, "List the zones").gives::<admin::Zones>(),
+        READ.get("/admin/zones/{zone}/path", admin::path, "Find a shortest walk").query::<admin::Ends>().gives::<admin::Walk>(),
+        READ.get("/admin/zones/{zone}/watch", watch::watch, "Stream a zone's public messages").query::<watch::View>().serves(watch::MEDIA_TYPE),
+        READ.get("/admin/content", admin::content, "Get the world's definitions, server-only ones too").gives::<Map>(),
+        EDIT.post("/admin/reload", admin::reload, "Reread the world's folder").query::<admin::HowToReload>().gives::<admin::Reloaded>(),
+        EDIT.post("/admin/save", admin::save, "Wait until everything is durable"),
+        READ.get("/admin/names", moderation::names, "Name accounts and entities by their ids").query::<moderation::Wanted>().gives::<Map>(),
+
+        READ.get("/admin/accounts", moderation::search_accounts, "Find accounts").query::<moderation::Search>().gives::<moderation::Accounts>(),
+        READ.get("/admin/accounts/{name}", moderation::get_account, "Get an account, with its goods and sanctions").query::<moderation::Which>().gives::<Account>(),
+        OWN.on(Method::DELETE, "/admin/accounts/{name}", moderation::erase, "Erase an account and its character").query::<moderation::Which>(),
+        MODERATE.on(Method::PUT, "/admin/accounts/{name}/ban", moderation::ban, "Ban a player").query::<moderation::Which>().takes::<moderation::Terms>(),
+        MODERATE.on(Method::DELETE, "/admin/accounts/{name}/ban", moderation::unban, "Lift a ban").query::<moderation::Which>(),
+        MODERATE.on(Method::PUT, "/admin/accounts/{name}/mute", moderation::mute, "Mute a player").query::<moderation::Which>().takes::<moderation::Terms>(),
+        MODERATE.on(Method::DELETE, "/admin/accounts/{name}/mute", moderation::unmute, "Lift a mute").query::<moderation::Which>(),
+        OWN.on(Method::PUT, "/admin/accounts/{name}/password", moderation::reset_password, "Set a password, and end every token").query::<moderation::Which>().takes::<moderation::ResetPassword>(),
+        READ.get("/admin/parcels", parcels::list_parcels, "List the parcels that wait for someone").query::<parcels::Recipient>().gives::<parcels::Parcels>(),
+        OWN.post("/admin/parcels", parcels::gift, "Send a character a gift").takes::<parcels::Gift>(),
+
+        READ.get("/admin/me", staff::me, "Say whose token this is, and what they may do").gives::<staff::Me>(),
+        OWN.get("/admin/staff", staff::list_staff, "List the staff").gives::<staff::Members>(),
+        OWN.post("/admin/staff", staff::add_staff, "Add to the staff").takes::<staff::NewMember>().gives::<staff::StaffToken>().status(StatusCode::CREATED),
+        OWN.on(Method::DELETE, "/admin/staff/{name}", staff::remove_staff, "Remove someone from the staff"),
+        READ.get("/admin/staff-log", staff::staff_log, "List what staff have changed").query::<LogQuery>().gives::<staff::StaffLog>(),
+
+        READ.get("/admin/openapi.json", document, "Get this document").serves("application/json"),
+        READ.get("/metrics", metrics::metrics, "Get Prometheus metrics").serves("text/plain"),
     ]
 }
 
-impl Access {
-    fn on<A: FromRequest + 'static>(
-        self,
-        method: Method,
-        path: &'static str,
-        handler: impl Handler<A, Output: Responder + 'static>,
-        summary: &'static str,
-    ) -> Endpoint {
-        let name = std::any::type_name_of_val(&handler).rsplit("::").next().unwrap_or_default();
-        let wanted = method.clone();
-        let guard = actix_web::guard::fn_guard(move |request| match &request.head().method {
-            &Method::HEAD => wanted == Method::GET,
-            method => method == wanted,
-        });
-        let (route, status) = (web::route().guard(guard).to(handler), StatusCode::NO_CONTENT);
-        Endpoint { access: self, method, path, name, summary, query: None, body: None, status, gives: None, route }
-    }
-
-    fn get<A: FromRequest + 'static>(
-        self,
-        path: &'static str,
-        handler: impl Handler<A, Output: Responder + 'static>,
-        summary: &'static str,
-    ) -> Endpoint {
-        self.on(Method::GET, path, handler, summary)
-    }
-
-    fn post<A: FromRequest + 'static>(
-        self,
-        path: &'static str,
-        handler: impl Handler<A, Output: Responder + 'static>,
-        summary: &'static str,
-    ) -> Endpoint {
-        self.on(Method::POST, path, handler, summary)
-    }
+async fn document() -> HttpResponse {
+    HttpResponse::Ok().json(openapi::document(&table()))
 }
 
-impl Endpoint {
-    fn query<T: JsonSchema>(self) -> Self {
-        Self { query: Some(T::json_schema), ..self }
-    }
-
-    fn takes<T: JsonSchema>(self) -> Self {
-        Self { body: Some(SchemaGenerator::subschema_for::<T>), ..self }
-    }
-
-    fn gives<T: JsonSchema>(self) -> Self {
-        Self {
-            gives: Some(("application/json", Some(SchemaGenerator::subschema_for::<T>))),
-            status: StatusCode::OK,
-            ..self
-        }
-    }
-
-    fn serves(self, media_type: &'static str) -> Self {
-        Self { gives: Some((media_type, None)), status: StatusCode::OK, ..self }
-    }
-
-    fn status(self, status: StatusCode) -> Self {
-        Self { status, ..self }
-    }
-}
-
-/// The token is checked by the resource that the router chose, so no spelling of a path can slip past it.
+/// The token is checked by the resource that the router chose, and the role by its route, so no spelling of a path can
+/// slip past either.
 pub fn register(config: &mut ServiceConfig) {
     let mut table = table().into_iter().peekable();
     while let Some(first) = table.next() {
-        let (access, path) = (first.access, first.path);
-        let (mut resource, mut methods) = (web::resource(path).route(first.route), first.method.to_string());
-        while let Some(next) = table.next_if(|next| (next.access, next.path) == (access, path)) {
-            resource = resource.route(next.route);
+        let (public, path, mut methods) = (first.access == Access::Public, first.path, first.method.to_string());
+        let mut resource = web::resource(path).route(guarded(first));
+        while let Some(next) = table.next_if(|next| (next.access == Access::Public, next.path) == (public, path)) {
             methods = format!("{methods}, {}", next.method);
+            resource = resource.route(guarded(next));
         }
-        let otherwise = move |request: HttpRequest| std::future::ready(other_method(&request, access, &methods));
+        let otherwise = move |request: HttpRequest| std::future::ready(other_method(&request, public, &methods));
         let resource = resource.default_service(web::to(otherwise));
-        match access {
-            Access::Public => config.service(resource.wrap(from_fn(allow_any_origin))),
-            Access::Admin => config.service(resource.wrap(from_fn(require_token))),
+        match public {
+            true => config.service(resource.wrap(from_fn(allow_any_origin))),
+            false => config.service(resource.wrap(from_fn(require_token))),
         };
     }
     config.default_service(web::to(no_route));
 }
 
-fn other_method(request: &HttpRequest, access: Access, methods: &str) -> Answer {
-    if request.method() == Method::OPTIONS && access == Access::Public {
+fn guarded(Endpoint { access, name, route, .. }: Endpoint) -> Route {
+    let Access::Staff(power) = access else { return route };
+    route.wrap(from_fn(move |hub: Data<Hub>, caller: Caller, request: ServiceRequest, next: Next<BoxBody>| {
+        guard((power, name), hub, caller, request, next)
+    }))
+}
+
+fn other_method(request: &HttpRequest, public: bool, methods: &str) -> Answer {
+    if request.method() == Method::OPTIONS && public {
         return Ok(HttpResponse::NoContent()
             .insert_header((header::ACCESS_CONTROL_ALLOW_METHODS, methods))
             .insert_header((header::ACCESS_CONTROL_ALLOW_HEADERS, "*"))
@@ -186,7 +139,7 @@ fn other_method(request: &HttpRequest, access: Access, methods: &str) -> Answer 
 
 async fn no_route(hub: Data<Hub>, request: HttpRequest) -> Answer {
     if request.path().starts_with("/admin/") {
-        auth::check_admin(&hub, &request)?;
+        identify(&hub, &request).await?;
     }
     Err(Failure::not_found("There is nothing at this path."))
 }
@@ -198,8 +151,11 @@ async fn allow_any_origin(request: ServiceRequest, next: Next<impl MessageBody +
 }
 
 async fn require_token(hub: Data<Hub>, request: ServiceRequest, next: Next<impl MessageBody + 'static>) -> Passed {
-    let response = match auth::check_admin(&hub, request.request()) {
-        Ok(()) => next.call(request).await?.map_into_boxed_body(),
+    let response = match identify(&hub, request.request()).await {
+        Ok(member) => {
+            request.extensions_mut().insert(member);
+            next.call(request).await?.map_into_boxed_body()
+        }
         Err(failure) => request.error_response(failure),
     };
     Ok(with_headers(response, [(header::CACHE_CONTROL, "no-store")]))

@@ -79,9 +79,8 @@ fn name_of(seen: &Seen) -> Option<String> {
 pub fn may_chat(scene: &mut Scene, _: Id, call: &mut Arguments) -> Answer {
     scene.spend(call, 1)?;
     let Data::Text(text) = call.required("text")? else { return give(call, "bad_request") };
-    let spent = scene
-        .cx
-        .with::<Machine<Player>, _>(|player, cx| player.change(cx, |player, cx| player.spend_chat(&text, cx.now())));
+    let spent =
+        scene.cx.with::<Machine<Player>, _>(|player, cx| player.change(cx, |player, cx| player.spend_chat(&text, cx)));
     let refusal = spent.ok_or_else(|| Raise::Runtime("may_chat() is for a player's own entity".into()))?.err();
     give(call, refusal.map(|refusal| Data::Text(refusal.reason.into())))
 }

@@ -7,6 +7,7 @@ pub mod commit;
 pub mod items;
 mod natives;
 pub mod remote;
+mod sanctions;
 mod tables;
 
 use std::sync::LazyLock;
@@ -46,6 +47,8 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("post", 2, remote::post),
     ("put", 2, tables::put),
     ("service", 2, remote::service),
+    ("ban", 2, sanctions::ban),
+    ("mute", 2, sanctions::mute),
     ("change", 2, commit::change),
     ("commit", 2, commit::commit),
     ("create", 2, commit::create),

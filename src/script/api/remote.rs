@@ -29,7 +29,7 @@ pub fn service(scene: &mut Scene, call: &mut Arguments) -> Answer {
     give(call, Data::Entity { id: world.service(&name).ok_or_else(missing)?, template: name.into() })
 }
 
-fn target_of(call: &mut Arguments, name: &str) -> Result<Id, Raise> {
+pub fn target_of(call: &mut Arguments, name: &str) -> Result<Id, Raise> {
     let given = call.required(name)?;
     id_of(&given).ok_or_else(|| call.wrong(name, "an entity, a character or an id", &given))
 }

@@ -30,7 +30,7 @@ impl Tester<'_> {
             "spawn" => {
                 let (template, Tile { x, y }) = (Name::from(call.text("template")?), call.tile()?);
                 let zone = zone(call)?.unwrap_or_else(|| definitions.start_zone.clone());
-                let new = NewEntity { template: template.clone(), zone, x, y, set: call.values("set")? };
+                let new = NewEntity { template: template.clone(), zone, x, y, set: call.values("set")?, keep: false };
                 return Ok(Data::Entity { id: self.sim.run(world.spawn(vec![new]))?[0], template });
             }
             "join" => {

@@ -3,11 +3,13 @@
 mod behaviors;
 mod commit;
 mod conversations;
+mod edits;
 mod harness;
 mod overload;
 mod properties;
 mod races;
 mod reload;
+mod sanctions;
 mod scramble;
 mod services;
 mod sight;

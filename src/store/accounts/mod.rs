@@ -12,16 +12,16 @@ use std::time::Duration;
 
 pub use self::{
     account::Account,
+    name::AccountName,
     password::Hasher,
     sessions::{Sessions, TokenWatch},
     sign_in::{Admission, Identity, SignIn},
+    token::Token,
 };
 use self::{
     account::Key,
-    name::AccountName,
     sign_in::{Grounds, already_linked, bad_credentials, bad_token},
     tables::{end_tokens, ended_since, found, lock, now},
-    token::Token,
 };
 use super::{
     Store,
@@ -30,7 +30,7 @@ use super::{
     sql::Db,
     writer::PATIENCE,
 };
-use crate::model::{Character, Id, Millis, Refusal};
+use crate::model::{Character, Id, Millis, Refusal, SanctionKind};
 
 /// How often a node of a cluster looks for tokens that others have ended.
 const ENDINGS_READ_EVERY: Duration = Duration::from_millis(500);
@@ -179,7 +179,13 @@ impl Store {
         if self.0.sessions.has_expired(&account) {
             return Err(Refusal::new("bad_token", "That token has expired; sign in again."));
         }
-        Ok(account)
+        let now = now() as Millis;
+        let ban = self
+            .known_sanctions(account.character.id, now)
+            .await
+            .into_iter()
+            .find(|sanction| sanction.kind == SanctionKind::Ban);
+        ban.map_or(Ok(account), |ban| Err(ban.refusal(now)))
     }
 
     /// While the database is down, this still knows the tokens that were used lately.
@@ -205,7 +211,7 @@ impl Store {
         self.look_up(move |link| link.transaction(Access::Read, |db| Account::find(db, &key))).await
     }
 
-    fn require_health(&self) -> Result<(), Refusal> {
+    pub fn require_health(&self) -> Result<(), Refusal> {
         if self.healthy() { Ok(()) } else { Err(unavailable()) }
     }
 

@@ -129,3 +129,7 @@ export class Field {
     }
   }
 }
+
+/** Whether someone is typing inside an element, or has left text there that was not sent. @param {Element} element */
+export const isBeingEdited = (element) =>
+  Boolean(element.querySelector(".field.edited, .field :is(input:not([type=checkbox]), textarea):focus"));

@@ -1,6 +1,6 @@
 // What kind of control each property and each setting gets.
 
-/** @import { Property } from "../shapes.js" */
+/** @import { Property, Values } from "../shapes.js" */
 /** @import { World } from "../world.js" */
 /**
  * @typedef {object} Spec
@@ -41,4 +41,10 @@ export function describeProperty({ type, of, min, max, const: fixed, sync, save 
   const range = low !== "" && high !== "" ? `${low}–${high}` : low !== "" ? `≥ ${low}` : high !== "" ? `≤ ${high}` : "";
   const kind = [of ? `ref to ${of}` : type, range].filter(Boolean).join(" ");
   return [kind, fixed && "const", sync !== "public" && sync, save && "saved"].filter(Boolean).join(" · ");
+}
+
+/** The settings that an instance gives one behavior. @param {Values} set @param {string} behavior @returns {Values} */
+export function overridesOf(set, behavior) {
+  const own = Object.entries(set).filter(([path]) => path.startsWith(`${behavior}.`));
+  return Object.fromEntries(own.map(([path, value]) => [path.slice(behavior.length + 1), value]));
 }

@@ -18,6 +18,8 @@ const IDLE_FRAME_MS = 250;
 const LOOK_MS = 200;
 /** A zone that would fit only with tiles smaller than this opens close up. */
 const SMALLEST_OPENING_TILE = 6;
+/** A second click this soon on the tile where something was just placed does nothing. */
+const DOUBLE_CLICK_MS = 500;
 
 /** The live map, with its bars. */
 export class MapPane {
@@ -36,6 +38,7 @@ export class MapPane {
   #viewports = new Map();
   /** @type {Place | null} To be shown once its map has loaded. */
   #wanted = null;
+  #placed = { x: -1, y: -1, at: 0 };
   #dirty = true;
   #drawnAt = 0;
   #status;
@@ -94,6 +97,9 @@ export class MapPane {
   /** A click: places the brush, or selects the next of those there. @param {Point} tile @param {Entity[]} entities @param {boolean} keepBrush */
   activate(tile, entities, keepBrush) {
     const { selection, brush } = this.desk;
+    const { x, y, at } = this.#placed;
+    if (x === tile.x && y === tile.y && performance.now() - at < DOUBLE_CLICK_MS) return;
+    if (brush) this.#placed = { ...tile, at: performance.now() };
     const next = entities[(entities.findIndex(({ id }) => id === selection.id) + 1) % entities.length];
     if (!brush) selection.choose(next?.id ?? null);
     else if (this.live.map?.terrain.contains(tile.x, tile.y)) this.desk.place(tile, keepBrush);

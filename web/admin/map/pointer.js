@@ -43,7 +43,8 @@ export function listenToPointer(pane) {
     const under = event.button === 0 && !desk.brush && !presses.size ? scene.entitiesAt(viewport, event) : [];
     const entity = under.find(({ id }) => id === desk.selection.id) ?? under[0];
     const tile = viewport.tileAt(event);
-    const grip = entity ? { entity, offset: { x: entity.x - tile.x, y: entity.y - tile.y } } : null;
+    const grip =
+      entity && desk.world.mayMove(entity) ? { entity, offset: { x: entity.x - tile.x, y: entity.y - tile.y } } : null;
     for (const other of presses.values()) Object.assign(other, { moved: true, grip: (pane.drag = null) });
     presses.set(event.pointerId, { first: event, last: event, moved: presses.size > 0, grip });
   });

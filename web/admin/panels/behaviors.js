@@ -1,4 +1,5 @@
 import { messageOf } from "../api.js";
+import { isBeingEdited } from "../forms/field.js";
 import { elementsOf, settingFields } from "../forms/groups.js";
 import { el, fill, iconButton, labelledButton, prose } from "../widgets.js";
 import { showRefit } from "./refit.js";
@@ -22,7 +23,7 @@ export function behaviorCard(name, fields, added = false) {
 }
 
 /** @param {Desk} desk @param {Inspection} entity @param {string} name @returns {Section} */
-function liveCard(desk, { id, template, settings }, name) {
+function liveCard(desk, { id, template, settings, character }, name) {
   const { world, edits } = desk;
   const fields = settingFields(desk, template, name, settings[name] ?? {}, (key, value) =>
     edits.set(id, `${name}.${key}`, value),
@@ -34,7 +35,9 @@ function liveCard(desk, { id, template, settings }, name) {
   });
   const swap = iconButton("swap", `Swap ${name}`, () => showRefit(desk, name));
   const element = behaviorCard(name, fields, !Object.hasOwn(world.template(template).behaviors, name));
-  element.prepend(el("div", "tools", swap, remove));
+  // It holds the character's name, and makes it a player's.
+  const fixed = character && name === "player";
+  if (world.may("edit") && !fixed) element.prepend(el("div", "tools", swap, remove));
   element.append(refusal);
   return { element, show: (entity) => fields.forEach((field, key) => field.show(entity.settings[name]?.[key])) };
 }
@@ -43,6 +46,7 @@ function liveCard(desk, { id, template, settings }, name) {
 export function behaviorsSection(desk) {
   const list = el("div");
   const add = labelledButton("plus", "Add behavior", () => showRefit(desk), "link");
+  add.hidden = !desk.world.may("edit");
   /** @type {Map<string, Section>} By the behavior's name and its settings' names. */
   let cards = new Map();
   return {
@@ -51,7 +55,9 @@ export function behaviorsSection(desk) {
       const old = cards;
       cards = new Map();
       for (const name of entity.behaviors) {
-        const key = JSON.stringify([name, ...Object.keys(entity.settings[name] ?? {})]);
+        // A card whose settings have changed shape stays while someone types in it.
+        const [inUse] = [...old].find(([, { element }]) => element.ariaLabel === name && isBeingEdited(element)) ?? [];
+        const key = inUse ?? JSON.stringify([name, ...Object.keys(entity.settings[name] ?? {})]);
         cards.set(key, old.get(key) ?? liveCard(desk, entity, name));
       }
       for (const [key, { element }] of old) {

@@ -1,5 +1,5 @@
 import { elementsOf, propertyFields, settingFields } from "../forms/groups.js";
-import { overridesOf } from "../remake.js";
+import { overridesOf } from "../forms/specs.js";
 import { el, iconButton, portrait, section, specimen } from "../widgets.js";
 import { behaviorCard } from "./behaviors.js";
 

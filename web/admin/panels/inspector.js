@@ -1,9 +1,11 @@
-import { Field } from "../forms/field.js";
+import { Field, isBeingEdited } from "../forms/field.js";
 import { elementsOf, propertyFields } from "../forms/groups.js";
+import { link } from "../pages/table.js";
 import { icon } from "../icons.js";
 import { el, fill, iconButton, nameOf, portrait, section, setText } from "../widgets.js";
 import { behaviorsSection } from "./behaviors.js";
 import { brushForm } from "./brush.js";
+import { holdingsSection } from "./holdings.js";
 import { whySection } from "./why.js";
 
 /** @import { Desk } from "../desk.js" */
@@ -14,11 +16,12 @@ import { whySection } from "./why.js";
 const notice = (title, text) => el("div", "empty", icon("pointer"), el("h2", {}, title), el("p", {}, text));
 
 /** @param {Desk} desk @param {Inspection} entity @returns {Section} */
-function heading(desk, { id, template, state }) {
+function heading(desk, { id, template, state, character }) {
   const [face, name] = [el("div"), el("h2")];
-  const about = el("div", "words", name, el("small", {}, state.player && `${template} · `, el("code", {}, id)));
+  const account = character ? [" · ", link({ page: "accounts", account: id }, "account")] : [];
+  const about = el("div", "words", name, el("small", {}, state.player && `${template} · `, el("code", {}, id), ...account));
   const locate = iconButton("locate", "Show on the map", () => desk.visit(id));
-  const remove = iconButton("bin", "Delete", () => desk.deleteSelected());
+  const remove = desk.world.mayMove({ template }) && iconButton("bin", "Delete", () => desk.deleteSelected());
   return {
     element: el("header", {}, face, about, locate, remove),
     show(entity) {
@@ -29,7 +32,8 @@ function heading(desk, { id, template, state }) {
 }
 
 /** @param {Desk} desk @param {Inspection} entity @returns {Section} */
-function placeSection(desk, { id }) {
+function placeSection(desk, { id, template }) {
+  const readOnly = !desk.world.mayMove({ template });
   const { zones } = desk.world;
   const travel = async (/** @type {string} */ zone) => {
     const { width = 1, height = 1 } = zones.find(({ name }) => name === zone) ?? {};
@@ -37,10 +41,10 @@ function placeSection(desk, { id }) {
     await desk.visit(id);
   };
   const values = zones.map(({ name }) => name);
-  const zone = new Field(desk, { label: "zone", spec: { type: "enum", values }, commit: travel });
+  const zone = new Field(desk, { label: "zone", spec: { type: "enum", values }, commit: travel, readOnly });
   const [x, y] = ["x", "y"].map((label) => {
     const commit = (/** @type {number} */ value) => desk.edits.move(id, () => ({ [label]: value }));
-    return new Field(desk, { label, spec: { type: "int" }, commit });
+    return new Field(desk, { label, spec: { type: "int" }, commit, readOnly });
   });
   return {
     element: el("section", { className: "place", ariaLabel: "Place" }, zone.element, x.element, y.element),
@@ -79,16 +83,21 @@ export function inspector(desk) {
   let sections = [];
   /** @type {unknown} What the panel was built for. */
   let subject;
+  /** Whether the content has been reloaded since then. */
+  let stale = false;
+  /** @type {string | undefined} */
+  let template;
 
   /** @param {Inspection} entity */
   function entityForm(entity) {
     const middle = [
       placeSection(desk, entity),
+      holdingsSection(desk),
       propertiesSection(desk, entity),
       behaviorsSection(desk),
       stateSection(),
     ];
-    const [top, why] = [heading(desk, entity), whySection(selection)];
+    const [top, why] = [heading(desk, entity), whySection(world.api, selection)];
     sections = [top, ...middle, why];
     return [top.element, el("div", "scroll", ...middle.map((one) => one.element)), why.element];
   }
@@ -98,16 +107,18 @@ export function inspector(desk) {
     if (desk.brush) return brushForm(desk, desk.brush);
     if (gone) return [notice("It is not in the world", `The entity ${id} was deleted, despawned or signed out.`)];
     if (entity) return entityForm(entity);
-    return id ? [] : [notice("Nothing is selected", "Click an entity to inspect it, or pick a template to place one.")];
+    const placing = world.may("edit") ? ", or pick a template to place one" : "";
+    return id ? [] : [notice("Nothing is selected", `Click an entity to inspect it${placing}.`)];
   }
 
   function update() {
     const { entity, gone, id } = selection;
-    const wanted = desk.brush ?? [id, gone, entity?.template].join();
-    if (wanted !== subject) {
-      // Leaving a field sends what was typed in it, which removing it would lose.
-      if (element.contains(document.activeElement)) desk.focus("focusMap");
-      subject = wanted;
+    const wanted = desk.brush ?? [id, gone, Boolean(entity)].join();
+    // Leaving a field sends what was typed in it, which removing it would lose.
+    if (wanted !== subject && element.contains(document.activeElement)) desk.focus("focusMap");
+    // A reload may be a colleague's, so the form waits for whoever is typing in it.
+    if (wanted !== subject || ((stale || entity?.template !== template) && !isBeingEdited(element))) {
+      [subject, stale, template] = [wanted, false, entity?.template];
       sections = [];
       fill(element, ...build());
     }
@@ -116,8 +127,9 @@ export function inspector(desk) {
 
   selection.on("change", update);
   desk.on("brush", update);
+  world.on("poll", () => stale && update());
   world.on("definitions", () => {
-    subject = null;
+    stale = true;
     update();
   });
   update();

@@ -7,8 +7,9 @@ import { palette } from "./palette.js";
 /** @param {Desk} desk */
 export function sidebar(desk) {
   const list = new EntityList(desk);
-  const panels = [palette(desk), list.element];
-  const tabs = ["Palette", "Entities"].map((name, at) => {
+  const offered = { ...(desk.world.may("edit") && { Palette: palette(desk) }), Entities: list.element };
+  const panels = Object.values(offered);
+  const tabs = Object.keys(offered).map((name, at) => {
     const panel = Object.assign(panels[at], { role: "tabpanel", ariaLabel: name, id: uniqueId() });
     const tab = button(name, () => open(at), { role: "tab", onfocus: () => open(at) });
     tab.setAttribute("aria-controls", panel.id);
@@ -23,7 +24,7 @@ export function sidebar(desk) {
   }
   open(0);
   desk.on("search", () => {
-    tabs[1].focus();
+    tabs.at(-1)?.focus();
     list.search.select();
     list.search.focus();
   });

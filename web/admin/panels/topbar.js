@@ -3,6 +3,7 @@ import { signOut } from "../signin.js";
 import { icon } from "../icons.js";
 import { toast } from "../toasts.js";
 import { el, iconButton, labelledButton, logo, setText } from "../widgets.js";
+import { warningsButton } from "./problems.js";
 import { showReload } from "./reload.js";
 
 /** @import { Desk } from "../desk.js" */
@@ -23,8 +24,13 @@ function historyButton(desk, verb) {
 }
 
 /** @param {Desk} desk */
-export function topBar(desk) {
+export const historyButtons = (desk) =>
+  el("div", { hidden: !desk.world.may("move") }, historyButton(desk, "Undo"), historyButton(desk, "Redo"));
+
+/** @param {Desk} desk @param {HTMLElement} nav @param {HTMLElement} history */
+export function topBar(desk, nav, history) {
   const { world } = desk;
+  const { me } = world.api;
   const name = el("h1");
   const showName = () => {
     name.textContent = world.definitions.name;
@@ -45,14 +51,14 @@ export function topBar(desk) {
   return el(
     "header",
     "top",
-    el("div", "brand", logo(), name, el("span", "quiet", "Console")),
-    el("div", "cluster", historyButton(desk, "Undo"), historyButton(desk, "Redo"), status),
+    el("div", "brand", logo(), name, el("span", { className: "chip", title: "Signed in as" }, `${me.name} · ${me.role}`)),
+    el("div", "cluster", nav, history, status, warningsButton(world)),
     el(
       "div",
       "cluster",
       el("a", { className: "button", href: "/", target: "_blank" }, icon("play"), "Play"),
-      labelledButton("save", "Save now", save),
-      labelledButton("reload", "Reload…", () => showReload(world), "primary"),
+      world.may("edit") && labelledButton("save", "Save now", save),
+      world.may("edit") && labelledButton("reload", "Reload…", () => showReload(world), "primary"),
       iconButton("keyboard", "Keyboard shortcuts", showShortcuts),
       iconButton("exit", "Sign out", signOut),
     ),

@@ -1,8 +1,10 @@
 // "Why is it doing that?": what an entity is in, what it waits for, and what last went wrong.
+import { link } from "../pages/table.js";
 import { el, fill, prose, setText } from "../widgets.js";
 
+/** @import { Api } from "../api.js" */
 /** @import { Selection } from "../selection.js" */
-/** @import { Inspection } from "../shapes.js" */
+/** @import { Incident, Inspection } from "../shapes.js" */
 /** @import { Section } from "./inspector.js" */
 
 const TICK_MS = 100;
@@ -24,8 +26,16 @@ function activities({ behaviors, state, waiting }) {
   return [...unlisted, ...waiting];
 }
 
-/** @param {Selection} selection @returns {Section} */
-export function whySection(selection) {
+/** The script's line, and the player who was refused, where there are such. @param {Api} api @param {Incident} incident */
+function origin(api, { file, line, message, player }) {
+  const where = file && !message.includes(`${file}:${line}`) && el("code", {}, `${file}:${line}`);
+  const who = player && link({ page: "accounts", account: player }, player);
+  if (who) api.names([player]).then((names) => setText(who, names[player] ?? player));
+  return el("span", "origin", where, who);
+}
+
+/** @param {Api} api @param {Selection} selection @returns {Section} */
+export function whySection(api, selection) {
   const body = el("div", { className: "scroll", tabIndex: 0 });
   const title = "Why is it doing that?";
   const element = el("section", { className: "why", ariaLabel: title }, el("h3", {}, title), body);
@@ -59,9 +69,11 @@ export function whySection(selection) {
         const when = until === null ? el("span", "quiet", "no deadline") : clock(until, countdown);
         return el("li", {}, el("span", "chip", behavior), el("span", "what", ...prose(what)), when);
       });
-      const incidents = entity.recent.toReversed().map(({ at, kind, message }) => {
+      const incidents = entity.recent.toReversed().map((incident) => {
+        const { at, kind, message } = incident;
         const when = clock(at, (ahead) => `${duration(-ahead)} ago`);
-        return el("li", {}, el("span", `chip ${kind}`, kind), when, el("span", "what", ...prose(message)));
+        const what = el("span", "what", ...prose(message));
+        return el("li", {}, el("span", `chip ${kind}`, kind), origin(api, incident), when, what);
       });
       /** @param {string} ariaLabel @param {string} className @param {HTMLElement[]} items @param {string} none */
       const list = (ariaLabel, className, items, none) =>

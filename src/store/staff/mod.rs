@@ -1,0 +1,13 @@
+//! What running a world needs stored: its staff, their log, sanctions, and finding accounts.
+
+mod log;
+mod members;
+mod sanctions;
+mod search;
+
+pub use self::{
+    log::{LOG, LogQuery},
+    members::{KnownStaff, MEMBER},
+    sanctions::SANCTION,
+    search::index_deposits,
+};
