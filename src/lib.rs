@@ -22,7 +22,6 @@ mod script;
 mod sim;
 mod space;
 mod store;
-#[allow(dead_code, unused_imports)]
 mod terrain;
 mod world;
 mod zone;

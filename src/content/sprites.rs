@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     entity::Rules,
-    model::{Definitions, Facing, Folder, Name, Value},
+    model::{Definitions, Facing, Folder, Map, Name, Value},
     terrain::normalised,
 };
 
@@ -60,6 +60,10 @@ pub fn check(
     checker.read(&fields, "tile", "a number above 0", |pixels: &f64| *pixels > 0.0);
     let (looks, items) = (world.looks(), world.definitions.items.keys().map(|item| item.to_string()).collect());
     let scripts = world.scripts();
+    if let Some(worn) = fields.get("worn").filter(|_| world.variants().all(|it| it.get("gear") != Some(&true.into()))) {
+        let message = "only its wearer sees this gear: no template has `behaviors.variant = { gear = true }`";
+        checker.problems.warn(&worn.at(), message);
+    }
     for (section, kind, known) in
         [("entities", "template or variant", &looks), ("items", "item", &items), ("worn", "item", &items)]
     {
@@ -77,11 +81,16 @@ pub fn check(
 }
 
 impl World<'_> {
+    /// Each template's settings for `variant`.
+    fn variants(&self) -> impl Iterator<Item = &Map> {
+        let settings = self.definitions.templates.values().flat_map(|template| &template.behaviors);
+        settings.filter(|(behavior, _)| &**behavior == "variant").map(|(_, settings)| settings)
+    }
+
     /// The names that an entity's picture is looked up by.
     fn looks(&self) -> BTreeSet<String> {
         let Definitions { templates, abstracts, .. } = self.definitions;
-        let settings = templates.values().flat_map(|template| &template.behaviors);
-        let defaults = settings.filter(|(behavior, _)| &**behavior == "variant").filter_map(|(_, it)| it.get("name"));
+        let defaults = self.variants().filter_map(|settings| settings.get("name"));
         let placed = self.zones.values().flat_map(|zone| &zone.placements);
         let placed = placed.filter_map(|placement| placement.set.get("variant.name"));
         let variants = defaults.chain(placed).filter_map(Value::as_str);

@@ -27,7 +27,6 @@ pub struct ZoneContent {
     /// In the order of their Tiled ids.
     pub placements: Vec<Placement>,
     /// Of each placed object that spans several tiles, by its Tiled id.
-    #[allow(dead_code)]
     pub areas: BTreeMap<u32, Area>,
     /// The map as clients draw it: Tiled JSON, less the objects that are entities.
     pub drawing: Bytes,

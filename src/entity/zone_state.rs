@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use super::{Chain, Entity, Errands, Mail, Rules, SpawnRecord};
 use crate::{
     items::Journal,
-    model::{Change, Id, Map, Millis, Name, Notice, ServerMessage, Tile, one_line},
+    model::{Area, Change, Id, Map, Millis, Name, Notice, PaintedTile, ServerMessage, Tile, one_line},
     space::Board,
     terrain::ZoneTerrain,
 };
@@ -65,10 +65,13 @@ pub struct GlobalNews {
 #[derive(Clone)]
 pub struct ZoneContent {
     pub rules: Arc<Rules>,
+    /// As the map has it, with nothing painted.
     pub terrain: Arc<ZoneTerrain>,
     pub map_url: String,
     /// The entities of the map's named objects.
     pub names: BTreeMap<String, Id>,
+    /// Of the entities whose objects span several tiles.
+    pub areas: BTreeMap<Id, Area>,
 }
 
 #[derive(Debug, Default)]
@@ -124,6 +127,7 @@ pub struct ZoneState {
     pub meters: Arc<Meters>,
     pub entities: RefCell<FxHashMap<Id, Rc<RefCell<Entity>>>>,
     pub board: RefCell<Board>,
+    pub terrain: RefCell<ZoneTerrain>,
     pub journal: RefCell<Journal>,
     /// How many of its entities have a parent.
     pub spawned: Cell<usize>,
@@ -151,6 +155,7 @@ impl ZoneState {
             meters,
             entities: RefCell::default(),
             board: Board::new(content.rules.definitions.view_radius).into(),
+            terrain: (*content.terrain).clone().into(),
             journal: RefCell::default(),
             spawned: Cell::new(0),
             deleted: RefCell::default(),
@@ -166,6 +171,13 @@ impl ZoneState {
 
     pub fn set_content(&self, content: ZoneContent) {
         self.content.replace(Rc::new(content));
+    }
+
+    /// Lays these tiles over a map, in place of the zone's ground. Gives whether clients must be told them anew.
+    pub fn set_ground(&self, map: &ZoneTerrain, painted: Vec<PaintedTile>) -> bool {
+        let everywhere = Area::around(Tile::default(), u32::MAX);
+        let before = self.terrain.replace(map.clone().with_painted(painted));
+        before.updates_in(everywhere) != self.terrain.borrow().updates_in(everywhere)
     }
 
     pub fn entity(&self, id: Id) -> Option<Rc<RefCell<Entity>>> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Goods, Id, Letter, Lot, Map, Name, Tile};
+use crate::model::{Goods, Id, Letter, Lot, Map, Name, Tile, Value};
 
 /// One step of a [`Cx::commit`](crate::Cx::commit). In its goods, a unique item's id may stand for a name.
 #[derive(Clone, Debug)]
@@ -34,6 +34,11 @@ impl Step {
     /// Sends goods to an entity in any zone, or to a character who may be offline. They arrive once, or come back.
     pub fn post(giver: Option<Id>, to: Id, goods: Goods) -> Self {
         Op::Post { giver, to, goods: Pick::all(goods), letter: None }.into()
+    }
+
+    /// Changes a cell of one of the map's tile layers, in this zone only. `what` is a tile's class or gid, or 0 for none.
+    pub fn paint(layer: &str, tile: Tile, what: impl Into<Value>) -> Self {
+        Op::Paint { layer: layer.into(), tile, what: what.into() }.into()
     }
 
     /// Ends an entity, with all that it holds.
@@ -75,6 +80,11 @@ pub enum Op {
         is_child: bool,
     },
     Remove(Id),
+    Paint {
+        layer: Name,
+        tile: Tile,
+        what: Value,
+    },
     Post {
         giver: Option<Id>,
         to: Id,
@@ -100,7 +110,9 @@ impl Op {
             Self::Change { target, holder, .. } => [Some(target), holder],
             Self::Post { giver, .. } => [giver, None],
             Self::Remove(id) => [Some(id), None],
-            Self::Create { .. } | Self::Put { .. } | Self::Equip(_) | Self::Unequip(_) => [None, None],
+            Self::Create { .. } | Self::Paint { .. } | Self::Put { .. } | Self::Equip(_) | Self::Unequip(_) => {
+                [None, None]
+            }
         };
         named.into_iter().flatten()
     }

@@ -3,9 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Name, place::Tile};
+use super::{
+    Name,
+    place::Tile,
+    row::{Field, Row},
+};
 
-#[derive(Clone, Debug, PartialEq)]
+/// Its key begins with the zone, or the copy.
+pub const PAINTED_TABLE: &str = "dormouse_tile";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PaintedTile {
     pub layer: Name,
     /// In Tiled's own coordinates, which stay as they are when an infinite map grows.
@@ -17,7 +24,14 @@ pub struct PaintedTile {
     pub tile: u32,
 }
 
-#[allow(dead_code)]
+impl PaintedTile {
+    pub fn row(&self, zone: &Name) -> Box<Row> {
+        let (text, number) = (|name: &Name| Field::from(name.clone()), Field::Int);
+        let key = [text(zone), text(&self.layer), number(self.place.x.into()), number(self.place.y.into())];
+        Row::put(PAINTED_TABLE, key, [number(self.gid.into()), text(&self.tileset), number(self.tile.into())])
+    }
+}
+
 /// One cell of a tile layer, and the ground of its tile, as they are now.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TileUpdate {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Map, Name, Priority, Refusal, Tile, Value};
+use super::{Id, Map, Name, Priority, Refusal, Tile, TileUpdate, Value};
 
 /// The protocol's version, as a client names it in `hello`.
 pub const PROTOCOL: u32 = 1;
@@ -49,6 +49,10 @@ pub enum ServerMessage {
         width: u32,
         height: u32,
         map: String,
+    },
+    /// Cells that have been painted over the zone's map.
+    Tiles {
+        tiles: Vec<TileUpdate>,
     },
     Spawn {
         id: Id,

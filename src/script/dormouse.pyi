@@ -82,6 +82,9 @@ class Entity:
     def x(self) -> int: ...
     @property
     def y(self) -> int: ...
+    @property
+    def area(self) -> tuple[int, int, int, int]:
+        """(left, top, right, bottom) of its map object, all included; or else of the tile that it is on."""
     def __getattr__(self, name: str) -> Any: ...
     def distance_to(self, other: Entity | str) -> int:
         """The larger of the two axis distances."""
@@ -192,6 +195,18 @@ def exchange(
 
 def ask(player: Entity | str, name: str, /, **args: Any) -> Any:
     """Waits for the player's client: None if it refuses or is silent, else its value, or True."""
+
+def is_open(x: int, y: int) -> bool:
+    """Whether one can stand there: it is on the map, and holds no wall and nothing solid."""
+
+def random_tile(area: tuple[int, int, int, int] | list[int]) -> tuple[int, int] | None:
+    """An open tile within (left, top, right, bottom), by the world's seed. None if there is none."""
+
+def tile(layer: str, x: int, y: int) -> str | int:
+    """The tile's class in its tileset, else its gid. 0 for none."""
+
+def paint(layer: str, x: int, y: int, tile: str | int) -> Step:
+    """A step that changes a cell of a tile layer to a class or a gid, or with 0 clears it."""
 
 def random_int(a: int, b: int) -> int:
     """From `a` to `b`, both included, by the world's seed."""

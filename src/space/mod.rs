@@ -16,6 +16,7 @@ pub use move_batch::*;
 pub use seen::*;
 pub use sight::*;
 pub use view::*;
+pub use viewer::Viewer;
 pub use viewers::*;
 pub use watch::*;
 pub use watchers::*;

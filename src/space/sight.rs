@@ -50,6 +50,12 @@ impl Sight {
         Area::around(chunk, self.reach)
     }
 
+    /// The tiles of some chunks.
+    pub fn tiles_of(self, Area { min, max }: Area) -> Area {
+        let first = |chunk: ChunkAt| Tile::new(chunk.x.saturating_mul(self.side), chunk.y.saturating_mul(self.side));
+        Area { min: first(min), max: first(max).offset(self.side - 1, self.side - 1) }
+    }
+
     /// The chunks under which anything in an area of tiles may be filed.
     pub fn covering(self, tiles: Area) -> Area {
         let (min, max) = (tiles.min.offset(-self.slack, -self.slack), tiles.max.offset(self.slack, self.slack));

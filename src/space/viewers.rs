@@ -45,6 +45,15 @@ impl Viewers {
         self.players.keys().copied().collect()
     }
 
+    pub fn player(&self, id: Id) -> Option<&Viewer> {
+        self.players.get(&id).map(|viewer| &**viewer)
+    }
+
+    /// In the order that they came.
+    pub fn spectators(&self) -> &[Rc<Viewer>] {
+        &self.spectators
+    }
+
     /// Those who are told of an entity filed under this chunk.
     pub fn seeing<'a>(&'a self, board: &'a Board, seen: &'a Seen, at: ChunkAt) -> impl Iterator<Item = &'a Viewer> {
         self.of_chunk(board, at).filter(|viewer| viewer.cares_for(seen))

@@ -14,6 +14,7 @@ mod layout;
 mod link;
 mod load;
 mod offline;
+mod painted;
 mod parcel_rows;
 mod parcels;
 mod queue;
@@ -198,6 +199,15 @@ impl Store {
         let lost =
             |cause| format!("The database failed: {cause}. Entities with unsaved changes: {}.", self.stats().waiting);
         cause.map_or(Ok(()), |cause| Err(Refusal::new("unavailable", lost(cause))))
+    }
+
+    /// It follows [`Self::load_zone`] or a reload, which have flushed all that the zone wrote.
+    pub async fn load_painted(&self, zone: &Name) -> Result<Vec<crate::model::PaintedTile>, Refusal> {
+        if !self.keeps_everything() {
+            self.flush().await?;
+        }
+        let zone = zone.clone();
+        self.look_up(move |link| link.transaction(Access::Read, |db| painted::load(db, &zone))).await
     }
 
     /// Gives `batch` every entity of the zone but players' characters, in id order within a template, on any thread.

@@ -8,6 +8,7 @@ use super::{
     accounts::tables as accounts,
     error::Result,
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
+    painted::PAINTED,
     parcel_rows::PARCEL,
     sql::{Db, Shape, Storage, quote},
     staff,
@@ -45,7 +46,7 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Table(&TABLE_ROW, ""),
         Step::Table(&PARCEL, ""),
         // Copies of zones, and painted tiles.
-
+        Step::Table(&PAINTED, ""),
         // Accounts.
         Step::Column("token", "issued", Storage::Int),
         Step::Table(&accounts::ENDED_TOKEN, ""),

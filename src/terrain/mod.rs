@@ -11,7 +11,7 @@ mod steps;
 mod tiled;
 
 pub use grid::Terrain;
-pub use painted::{BadStroke, Stroke, ZoneTerrain};
+pub use painted::{BadStroke, MAX_PAINTED_TILES, Painting, ZoneTerrain};
 pub use path::{Goal, NoPath, Ways, path_length};
 pub use tiled::{CollisionRules, Images, MapObject, ObjectValue, TiledFile, TiledMap, import, is_outside, normalised};
 

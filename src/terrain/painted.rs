@@ -1,8 +1,12 @@
 //! One zone's ground: its map, which copies of the zone share, and the tiles that have been painted over it.
 
-use std::{collections::BTreeMap, ops::Deref, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Deref,
+    sync::Arc,
+};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{
     grid::Terrain,
@@ -34,6 +38,29 @@ pub struct Stroke {
     layer: usize,
     tile: Tile,
     cell: u32,
+}
+
+/// A stroke that has been painted, with what it takes to undo it.
+pub struct Painting {
+    pub row: PaintedTile,
+    touched: Vec<Touched>,
+    before: Stroke,
+    row_before: Option<PaintedTile>,
+}
+
+/// A stroke's own tile, or another whose ground it changed.
+struct Touched {
+    tile: Tile,
+    is_walled: bool,
+    /// Nothing had touched it on that layer before.
+    is_first: bool,
+}
+
+impl Painting {
+    /// The open tiles that it blocked.
+    pub fn walled(&self) -> Vec<Tile> {
+        self.touched.iter().filter(|touched| touched.is_walled).map(|touched| touched.tile).collect()
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -83,37 +110,36 @@ impl ZoneTerrain {
         if self.contains(tile) { Ok(Stroke { layer, tile, cell }) } else { Err(BadStroke::OffTheMap) }
     }
 
-    /// Whether these would stay within [`MAX_PAINTED_TILES`].
-    pub fn has_room_for(&self, strokes: &[Stroke]) -> bool {
-        let places = strokes.iter().map(|stroke| self.place_of(stroke));
-        let fresh: FxHashSet<_> = places.filter(|place| !self.saved.contains_key(place)).collect();
-        fresh.is_empty() || self.saved.len() + fresh.len() <= MAX_PAINTED_TILES
+    /// `None` if a place that was never painted would take it past [`MAX_PAINTED_TILES`].
+    pub fn paint(&mut self, stroke: Stroke) -> Option<Painting> {
+        let (layer, place) = self.place_of(&stroke);
+        let (tileset, tile) = self.layers.tilesets().split(stroke.cell);
+        let row = PaintedTile { layer: layer.clone(), place, gid: stroke.cell, tileset: tileset.into(), tile };
+        if self.saved.len() >= MAX_PAINTED_TILES && !self.saved.contains_key(&(layer.clone(), place)) {
+            return None;
+        }
+        let before = Stroke { cell: self.cell_on(stroke.layer, stroke.tile), ..stroke };
+        let row_before = self.saved.insert((layer, place), row.clone());
+        Some(Painting { touched: self.apply(&stroke), row, before, row_before })
     }
 
-    /// The open tiles that these would leave blocked.
-    pub fn would_block(&self, strokes: &[Stroke]) -> Vec<Tile> {
-        let last: BTreeMap<_, _> = strokes.iter().map(|stroke| ((stroke.layer, stroke.tile), stroke)).collect();
-        let mut changes = BTreeMap::<Tile, i32>::new();
-        for (tile, change) in last.values().flat_map(|stroke| self.wall_changes(stroke)) {
-            *changes.entry(tile).or_default() += change;
+    /// Paintings are undone from the latest back.
+    pub fn undo(&mut self, Painting { touched, row, before, row_before }: Painting) {
+        self.apply(&before);
+        for Touched { tile, .. } in touched.iter().filter(|touched| touched.is_first) {
+            self.cells.remove(&(tile.y, tile.x, before.layer));
         }
-        changes.into_iter().filter(|(tile, change)| *change > 0 && self.is_open(*tile)).map(|(tile, _)| tile).collect()
+        match row_before {
+            Some(old) => self.saved.insert((row.layer, row.place), old),
+            None => self.saved.remove(&(row.layer, row.place)),
+        };
     }
 
-    /// Gives the rows to save, and what to tell those who see the tiles.
-    pub fn paint(&mut self, strokes: &[Stroke]) -> (Vec<PaintedTile>, Vec<TileUpdate>) {
-        let (mut rows, mut touched) = (Vec::new(), Vec::new());
-        for stroke in strokes {
-            let (layer, place) = self.place_of(stroke);
-            let (tileset, tile) = self.layers.tilesets().split(stroke.cell);
-            let row = PaintedTile { layer: layer.clone(), place, gid: stroke.cell, tileset: tileset.into(), tile };
-            self.saved.insert((layer, place), row.clone());
-            rows.push(row);
-            touched.extend(self.apply(stroke).into_iter().map(|tile| (tile.y, tile.x, stroke.layer)));
-        }
-        touched.sort_unstable();
-        touched.dedup();
-        (rows, touched.into_iter().map(|key| self.update(key)).collect())
+    /// What to tell those who see the tiles that these touched.
+    pub fn updates_after<'a>(&self, paintings: impl Iterator<Item = &'a Painting>) -> Vec<TileUpdate> {
+        let cells =
+            paintings.flat_map(|it| it.touched.iter().map(|Touched { tile, .. }| (tile.y, tile.x, it.before.layer)));
+        cells.collect::<BTreeSet<_>>().into_iter().map(|key| self.update(key)).collect()
     }
 
     /// This ground with saved tiles painted on it. The map may have changed since they were.
@@ -129,11 +155,11 @@ impl ZoneTerrain {
         self
     }
 
-    pub fn painted(&self) -> impl Iterator<Item = &PaintedTile> {
-        self.saved.values()
+    pub fn painted(&self) -> Vec<PaintedTile> {
+        self.saved.values().cloned().collect()
     }
 
-    /// What one who has the map must be told, to know an area as it is.
+    /// What one who has the map must be told, to know an area as it is. It costs nothing where nothing is painted.
     pub fn updates_in(&self, Area { min, max }: Area) -> Vec<TileUpdate> {
         if self.cells.is_empty() || min.x > max.x {
             return Vec::new();
@@ -158,30 +184,30 @@ impl ZoneTerrain {
         self.cells.get(&(tile.y, tile.x, layer)).copied().unwrap_or_else(|| self.layers.get(layer, tile))
     }
 
-    /// -1 for each wall that the old cell made, and 1 for each that the new one makes.
-    fn wall_changes(&self, &Stroke { layer, tile, cell }: &Stroke) -> Vec<(Tile, i32)> {
-        let walls = [(self.cell_on(layer, tile), -1), (cell, 1)].into_iter().flat_map(|(cell, change)| {
-            self.layers.footprint(layer, cell).into_iter().map(move |(dx, dy)| (tile.offset(dx, dy), change))
-        });
-        walls.filter(|(tile, _)| self.contains(*tile)).collect()
-    }
-
-    /// Gives the stroke's own tile, and the others whose ground it changed.
-    fn apply(&mut self, stroke: &Stroke) -> Vec<Tile> {
-        let changes = self.wall_changes(stroke);
-        changes.iter().for_each(|(tile, change)| *self.walls.entry(*tile).or_default() += change);
-        self.cells.insert((stroke.tile.y, stroke.tile.x, stroke.layer), stroke.cell);
-        let mut touched = vec![stroke.tile];
-        for tile in changes.into_iter().map(|(tile, _)| tile).chain([stroke.tile]) {
+    fn apply(&mut self, &Stroke { layer, tile: at, cell }: &Stroke) -> Vec<Touched> {
+        let mut reached = vec![at];
+        for (cell, change) in [(self.cell_on(layer, at), -1), (cell, 1)] {
+            for tile in self.layers.footprint(layer, cell).into_iter().map(|(dx, dy)| at.offset(dx, dy)) {
+                if self.contains(tile) {
+                    *self.walls.entry(tile).or_default() += change;
+                    reached.push(tile);
+                }
+            }
+        }
+        let mut touched = vec![self.touch(layer, at, cell, false)];
+        for tile in reached {
             let walls = i32::from(self.layers.wall_count(tile)) + self.walls.get(&tile).unwrap_or(&0);
             let ground = self.layers.ground(walls > 0, |layer| self.cell_on(layer, tile));
             if ground != self.cell(tile) {
+                touched.push(self.touch(layer, tile, self.cell_on(layer, tile), ground.blocked && self.is_open(tile)));
                 self.terrain.set(tile, ground);
-                self.cells.insert((tile.y, tile.x, stroke.layer), self.cell_on(stroke.layer, tile));
-                touched.push(tile);
             }
         }
         touched
+    }
+
+    fn touch(&mut self, layer: usize, tile: Tile, cell: u32, is_walled: bool) -> Touched {
+        Touched { tile, is_walled, is_first: self.cells.insert((tile.y, tile.x, layer), cell).is_none() }
     }
 }
 

@@ -162,7 +162,11 @@ impl World {
             return Err(stopped());
         };
         let terrain = self.content().zones.get(zone).ok_or_else(stopped)?.terrain.clone();
+        let Answer::Painted(painted) = self.router.query(self.zone_named(zone)?, Query::Painted).await? else {
+            return Err(stopped());
+        };
         let search = move || {
+            let terrain = (*terrain).clone().with_painted(painted);
             let path = terrain.path(from, Goal::At(to), |tile| solids.contains(&tile), PATH_BUDGET);
             path.ok().filter(|_| terrain.is_open(from))
         };

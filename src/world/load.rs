@@ -18,7 +18,12 @@ const BEGIN_BATCH: usize = 4096;
 
 pub fn ground(content: &Content, zone: &str, names: BTreeMap<String, Id>) -> ZoneContent {
     let (rules, zone) = (content.rules.clone(), &content.zones[zone]);
-    ZoneContent { rules, terrain: zone.terrain.clone(), map_url: zone.map_url.clone(), names }
+    ZoneContent { rules, terrain: zone.terrain.clone(), map_url: zone.map_url.clone(), names, areas: BTreeMap::new() }
+}
+
+/// The same, with what scripts can ask of the map's objects.
+pub fn ground_with(content: &Content, zone: &str, objects: &Edits) -> ZoneContent {
+    ZoneContent { areas: objects.areas(&content.zones[zone].areas), ..ground(content, zone, objects.names()) }
 }
 
 impl Node {
@@ -33,9 +38,11 @@ impl Node {
         let loaded = Arc::new(Mutex::new(Vec::new()));
         let gathering = loaded.clone();
         let placed = self.store.load_zone(name, move |batch| gathering.lock().push(batch)).await?;
+        let painted = self.store.load_painted(name).await?;
         let (awaited, content) = (awaited.await?, self.content());
         let mut edits = Edits::between(name, &placed, &content, self);
-        let zone = self.open_zone(name, ground(&content, name, edits.names()), host);
+        let zone = self.open_zone(name, ground_with(&content, name, &edits), host);
+        zone.post(Call::SetPainted(painted));
         let batches = take(&mut *loaded.lock());
         let mut records =
             batches.into_iter().flatten().filter(|record| !awaited.contains(&record.snapshot.id)).peekable();

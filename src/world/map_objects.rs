@@ -6,7 +6,7 @@ use super::node::{self, Node};
 use crate::{
     content::Content,
     entity::{Command, Host, Rules, SpawnRecord, Writer},
-    model::{Change, Id, Map, Name, Patch, Placed, Placement, Tile},
+    model::{Area, Change, Id, Map, Name, Patch, Placed, Placement, Tile},
     zone::Call,
 };
 
@@ -100,6 +100,14 @@ impl Edits {
         }
         doomed.sort_unstable();
         Self { zone: zone.clone(), placed, fresh, kept, doomed, receipts }
+    }
+
+    /// From each object's area to its entity's.
+    pub fn areas(&self, by_object: &BTreeMap<u32, Area>) -> BTreeMap<Id, Area> {
+        self.placed
+            .iter()
+            .filter_map(|placed| Some((placed.entity, *by_object.get(&placed.placement.object)?)))
+            .collect()
     }
 
     /// Of two objects with one name, the first on the map is the one that scripts find.

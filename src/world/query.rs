@@ -30,6 +30,7 @@ impl Node {
             }
             Query::Info => Answer::Info(ZoneInfo { node: self.options.node.clone(), ..zone.ask(Call::Info).await? }),
             Query::Solids => Answer::Solids(zone.ask(Call::Solids).await?),
+            Query::Painted => Answer::Painted(zone.ask(Call::Painted).await?),
             Query::Undelete(id) => self.undelete(zone, id).await.map(|()| Answer::Done)?,
         })
     }

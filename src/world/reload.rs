@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use super::{
-    load::ground,
+    load::{ground, ground_with},
     map_objects::Edits,
     node::Node,
     router::Plan,
@@ -79,7 +79,7 @@ impl Node {
         let (mut all_edits, mut grounds) = (Vec::new(), Vec::new());
         for zone in staying {
             let edits = Edits::between(&zone.name, &placed.remove(&zone.name).unwrap_or_default(), content, self);
-            grounds.push((zone.clone(), ground(content, &zone.name, edits.names())));
+            grounds.push((zone.clone(), ground_with(content, &zone.name, &edits)));
             all_edits.push(edits);
         }
         for zone in going {
@@ -87,6 +87,15 @@ impl Node {
             grounds.push((zone, ground));
         }
         for (zone, ground) in grounds {
+            if changes.zones.iter().any(|(old, new)| *old == zone.name || new.as_ref() == Some(&zone.name)) {
+                // The store has moved painted tiles from one name to another.
+                match self.store.load_painted(&zone.name).await {
+                    Ok(painted) => zone.post(Call::SetPainted(painted)),
+                    Err(why) => {
+                        log::error!("the painted tiles of {} cannot be read until it is next loaded: {why}", zone.name)
+                    }
+                }
+            }
             zone.tell(|chain| Call::Rebuild(Box::new(ground), changes.clone(), chain)).await;
             zone.tell(Call::Pause).await;
         }

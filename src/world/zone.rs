@@ -13,7 +13,7 @@ use tokio::{sync::oneshot, time::Instant};
 
 use crate::{
     entity::{Chain, Host, Meters, PackedEvent},
-    model::{Id, ListQuery, Name, NewEntity, Page, Placed, Refusal, Snapshot, Tile, ZoneInfo},
+    model::{Id, ListQuery, Name, NewEntity, Page, PaintedTile, Placed, Refusal, Snapshot, Tile, ZoneInfo},
     zone::{Call, Registry},
 };
 
@@ -32,6 +32,7 @@ pub enum Query {
     Broadcast(PackedEvent),
     Solids,
     Undelete(Id),
+    Painted,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -42,6 +43,7 @@ pub enum Answer {
     Page(Page),
     Info(ZoneInfo),
     Solids(FxHashSet<Tile>),
+    Painted(Vec<PaintedTile>),
 }
 
 pub struct Zone {

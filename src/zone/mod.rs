@@ -6,6 +6,7 @@ mod load;
 mod publish;
 mod registry;
 mod scheduler;
+mod tiles;
 
 pub use load::{activity, count_activity};
 pub use registry::{Call, Registry};

@@ -5,10 +5,13 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-use super::scheduler::Scheduler;
+use super::{
+    scheduler::Scheduler,
+    tiles::{announce_painted, show_painted},
+};
 use crate::{
     entity::{Chain, Client, Errand, Exit, GlobalNews, Mail, Meters, Note, Rare, Report, Start},
-    model::{Event, Id, Map, Name, Notice, ServerMessage, Tile, Value},
+    model::{Area, Event, Id, Map, Name, Notice, ServerMessage, Tile, Value},
     space::{
         Board, ChunkAt, EntityFlags, MoveBatch, Movement, Seen, Sensed, TemplateInfo, View, Viewers, Watchers,
         notify_watchers,
@@ -133,6 +136,7 @@ impl Publishing<'_> {
             let Publisher { viewers, sensed, .. } = self.publisher;
             viewers.follow(self.board, self.id, is_in, sensed);
             viewers.rouse(self.board, self.id, sensed);
+            self.show_painted(Some(self.board.sight.seen_from(was_in)));
         }
         Filed { was_in, is_in, tile, life_changed: was_alive != flags.alive }
     }
@@ -157,6 +161,14 @@ impl Publishing<'_> {
         let zone = self.zone.state.content().zone_notice(&self.zone.state.name);
         let Publisher { viewers, sensed, .. } = self.publisher;
         viewers.greet(self.board, &zone, self.id, client.sink, private, sensed);
+        self.show_painted(None);
+    }
+
+    /// Tells the entity's client, if it has one, of the painted tiles in view and outside the chunks that it had `before`.
+    fn show_painted(&self, before: Option<Area>) {
+        if let Some(viewer) = self.publisher.viewers.player(self.id) {
+            show_painted(viewer, before, self.board.sight, &self.zone.state.terrain.borrow());
+        }
     }
 
     fn tell_watchers(&mut self, filed: &Filed, sorted: &Sorted, is_rare: bool, gone: bool) {
@@ -199,6 +211,7 @@ impl Publishing<'_> {
                     sorted.notices.push((ServerMessage::Move { id, x: to.x, y: to.y, ms }.into(), false));
                 }
                 Note::Personal(personal) => sorted.personal.push(*personal),
+                Note::Tiles(tiles) => announce_painted(tiles.into(), board, &self.publisher.viewers),
                 Note::Publish(event) => sorted.published.push(event),
                 Note::Watch(behavior, watch) => {
                     self.publisher.watchers.set(board, id, behavior, watch.map(|watch| *watch));

@@ -15,12 +15,13 @@ use super::{
     load::{OVERLOADED_MS, count_activity, overloaded},
     publish::Publisher,
     scheduler::{News, NewsWaiting, Scheduler},
+    tiles::show_painted,
 };
 use crate::{
     entity::{Chain, Clock, Host, Mail, Meters, PackedEvent, ReloadChanges, SpawnRecord, ZoneContent, ZoneState},
     model::{
-        Area, Change, Deleted, Event, Id, ListQuery, Map, Millis, Name, NewEntity, Page, Record, Refusal, Sink, Tile,
-        ZoneInfo,
+        Area, Change, Deleted, Event, Id, ListQuery, Map, Millis, Name, NewEntity, Page, PaintedTile, Record, Refusal,
+        Sink, Tile, ZoneInfo,
     },
     space::{Board, Sight},
 };
@@ -39,6 +40,9 @@ pub enum Call {
     /// Every player's entity hears the event.
     Broadcast(PackedEvent, Chain),
     Solids(Sender<FxHashSet<Tile>>),
+    Painted(Sender<Vec<PaintedTile>>),
+    /// Gives a paused zone its saved tiles, in place of any that it has.
+    SetPainted(Vec<PaintedTile>),
     Spectate(Id, Area, Arc<dyn Sink>),
     EndSpectating(Id),
     /// Ends once the store has been handed all that came before.
@@ -169,13 +173,18 @@ impl Registry {
 
     fn apply_reload(&mut self, content: ZoneContent, changes: &Arc<ReloadChanges>, chain: &Chain) {
         let sight = Sight::new(content.rules.definitions.view_radius);
-        let resend_zone =
-            content.map_url != self.zone.state.content().map_url || sight != self.zone.state.board.borrow().sight;
+        let painted = self.zone.state.terrain.borrow().painted();
+        let resend_zone = self.zone.state.set_ground(&content.terrain, painted)
+            || content.map_url != self.zone.state.content().map_url
+            || sight != self.zone.state.board.borrow().sight;
         if resend_zone {
             let mut board = self.zone.state.board.borrow_mut();
             board.rechunk(sight);
             self.publisher.watchers.resubscribe(&mut board);
             self.publisher.viewers.start_over(&board, &content.zone_notice(&self.zone.state.name));
+            for viewer in self.publisher.viewers.spectators() {
+                show_painted(viewer, None, sight, &self.zone.state.terrain.borrow());
+            }
         }
         self.zone.state.set_content(content);
         self.tell_all(chain, || Mail::Reload { changes: changes.clone(), resend_zone });
@@ -218,6 +227,8 @@ impl Handler<Posted> for Registry {
             }
             Call::Info(answer) => drop(answer.send(self.info())),
             Call::Solids(answer) => drop(answer.send(zone.board.borrow().solid_tiles())),
+            Call::Painted(answer) => drop(answer.send(zone.terrain.borrow().painted())),
+            Call::SetPainted(painted) => _ = zone.set_ground(&zone.content().terrain, painted),
             Call::Spectate(id, tiles, sink) => {
                 self.publisher.viewers.spectate(
                     &zone.board.borrow(),
@@ -226,6 +237,9 @@ impl Handler<Posted> for Registry {
                     tiles,
                     sink,
                 );
+                if let Some(viewer) = self.publisher.viewers.spectators().last() {
+                    show_painted(viewer, None, zone.board.borrow().sight, &zone.terrain.borrow());
+                }
                 self.publisher.measure(&zone.board.borrow(), &zone.meters);
             }
             Call::EndSpectating(id) => {

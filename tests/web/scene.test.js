@@ -22,16 +22,17 @@ const COLOURS = {
 };
 
 const FILES = {
-  "world.toml": `name = "Stage"\nplayer = "hero"\nstart = { zone = "stage", x = 5, y = 5 }
-    zones.stage.map = "maps/stage.tmx"\nitems.cape = {}`,
+  "world.toml": `edition = 2\nname = "Stage"\nplayer = "hero"\nstart = { zone = "stage", x = 5, y = 5 }
+    zones.stage.map = "maps/stage.tmx"\nitems.cape.slot = "back"`,
   "templates/all.toml": `[hero]
-    behaviors = { player = {}, move.step_ms = 50, ability = { damage = 1, cooldown_ms = 60000 }, inventories.start.cape = 1 }
+    behaviors = { player = {}, mason = {}, variant.gear = true, move.step_ms = 50, ability = { damage = 1, cooldown_ms = 60000 }, inventories.start.cape = 1 }
     [dummy]\nbehaviors.health = { max = 9, attackable = true }
     [lamp]\nbehaviors.glow = {}`,
   "maps/stage.tmx": `<map orientation="orthogonal" width="12" height="12" tilewidth="16" tileheight="16">
     <tileset firstgid="1" tilewidth="16" tileheight="16"><image source="../art/tiles.svg"/></tileset>
     <layer name="floor"><data encoding="csv">${Array(144).fill(1)}</data></layer>
     <objectgroup name="furniture"><object id="1" gid="2" x="128" y="96" width="16" height="32"/></objectgroup></map>`,
+  "scripts/mason.py": 'def perform_lay(self, player, x, y):\n    commit(paint("floor", x, y, 2))\n',
   "art/tiles.svg": strip("black", "yellow"),
   "art/hero.svg": strip(["red", "blue"]),
   "art/blow.svg": strip(["white", "red"]),
@@ -60,7 +61,8 @@ const FILES = {
 
 async function stage(t) {
   const server = await startServer(t, { world: null, files: FILES });
-  server.spawn = async (template, x, y) => (await server.admin("POST", "/entities", { template, zone: "stage", x, y })).id;
+  server.spawn = async (template, x, y) =>
+    (await server.admin("POST", "/entities", { template, zone: "stage", x, y })).id;
   return { server, page: await play(t, server, "ann") };
 }
 
@@ -95,6 +97,15 @@ test("a tile object covers those behind it, and is covered by those before it", 
   await shows(page, 8, 4, "yellow yellow");
 });
 
+test("a painted tile shows at once, and to one who comes later", async (t) => {
+  const { server, page } = await stage(t);
+  await shows(page, 2, 7, "black black");
+  await page.evaluate(() => window.game.act("lay", { x: 2, y: 7 }));
+  await shows(page, 2, 7, "yellow yellow");
+  await shows(page, 3, 7, "black black");
+  await shows(await play(t, server, "bob"), 2, 7, "yellow yellow");
+});
+
 test("a sprite is mirrored, wears its gear, and plays its attack at its victim", async (t) => {
   const { server, page } = await stage(t);
   await shows(page, 5, 5, "red blue");
@@ -102,6 +113,8 @@ test("a sprite is mirrored, wears its gear, and plays its attack at its victim",
   await shows(page, 4, 5, "blue red");
   await page.evaluate(() => window.game.act("equip", { item: "cape" }));
   await shows(page, 4, 5, "blue lime");
+  const watcher = await play(t, server, "bob");
+  await shows(watcher, 4, 5, "blue lime");
   await walk(page, 4, 4);
   await shows(page, 4, 4, "red blue");
   await place(server, page, "dummy", 3, 4);

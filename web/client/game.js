@@ -1,16 +1,18 @@
 import { fetchJson } from "./auth.js";
 import { ContentCache } from "./content.js";
 import { Emitter } from "./emitter.js";
+import { Ground } from "./ground.js";
 import { Link, retryDelay } from "./link.js";
 import { Mirror } from "./mirror.js";
 import { Question } from "./question.js";
 import { Refusal } from "./refusal.js";
 import { Scripts } from "./scripts.js";
-import { Terrain } from "./terrain.js";
 import { Walker } from "./walker.js";
 
 /** @import { Content, Stack, Store } from "./content.js" */
 /** @import { Entity } from "./entity.js" */
+/** @import { TileUpdate } from "./ground.js" */
+/** @import { Terrain } from "./terrain.js" */
 /** @import { EntityEvents } from "./mirror.js" */
 /** @typedef {"connecting" | "online" | "reconnecting" | "closed"} Status */
 /** @typedef {{name: string, width: number, height: number, map: string}} Zone */
@@ -38,6 +40,7 @@ import { Walker } from "./walker.js";
  * @property {[content: Content]} content
  * @property {[zone: Zone]} zone
  * @property {[map: any]} map The zone's Tiled map has arrived.
+ * @property {[tiles: TileUpdate[]]} tiles These have changed in `map` and `terrain`.
  * @property {[question: Question]} question
  * @property {[question: Question]} withdrawn
  * @property {[traded: Traded]} traded
@@ -63,6 +66,7 @@ export class Game extends Emitter {
   map = null;
   /** The zone's walls and levels; null while they load. @type {Terrain | null} */
   terrain = null;
+  #ground = new Ground();
   #server;
   #cache;
   #link;
@@ -260,6 +264,8 @@ export class Game extends Emitter {
         return this.#define(message);
       case "zone":
         return this.#enterZone(message);
+      case "tiles":
+        return this.#tellPainted(this.#ground.paint(message.tiles));
       case "action_requested":
         return void this.#ask(message);
       case "withdrawn":
@@ -299,11 +305,19 @@ export class Game extends Emitter {
   #enterZone({ name, width, height, map }) {
     const known = map === this.zone.map;
     this.zone = { name, width, height, map };
-    if (!known) {
+    if (known) {
+      this.#tellPainted(this.#ground.reset());
+    } else {
+      this.#ground = new Ground();
       this.map = this.terrain = null;
       this.#mapTried = this.#loadMap(map, 0);
     }
     this.emit("zone", this.zone);
+  }
+
+  /** @param {TileUpdate[]} tiles */
+  #tellPainted(tiles) {
+    if (tiles.length) this.emit("tiles", tiles);
   }
 
   /** @param {string} url @param {number} failures */
@@ -311,9 +325,10 @@ export class Game extends Emitter {
     clearTimeout(this.#mapRetry);
     // Relative to the server's address, which behind a proxy may have a path of its own.
     const map = await fetchJson(new URL(url.replace(/^\//, ""), this.#server)).catch(() => null);
-    if (url !== this.zone.map || this.status === "closed") return;
+    if (url !== this.zone.map || this.status === "closed" || this.map) return;
     if (map) {
-      this.terrain = new Terrain(map);
+      this.#ground.open(map);
+      this.terrain = this.#ground.terrain;
       this.emit("map", (this.map = map));
     } else {
       this.#mapRetry = setTimeout(() => this.#loadMap(url, failures + 1), retryDelay(failures));

@@ -6,11 +6,12 @@ import { distance } from "./terrain.js";
 /** Tiles that one search may expand. A goal that costs more is left to the server. */
 const SEARCH_BUDGET = 20_000;
 
-/** The length of the shortest walk on open ground. @param {Tile} a @param {Tile} b @param {number} slack */
-function octile(a, b, slack) {
+/** The length of the shortest walk on open ground. @param {Tile} a @param {Tile} b @param {number} slack
+ * @param {number} corner The cost of one tile across and one down. */
+function openLength(a, b, slack, corner) {
   const across = Math.max(0, Math.abs(a.x - b.x) - slack);
   const down = Math.max(0, Math.abs(a.y - b.y) - slack);
-  return Math.max(across, down) + (Math.SQRT2 - 1) * Math.min(across, down);
+  return Math.max(across, down) + (corner - 1) * Math.min(across, down);
 }
 
 /** A binary heap that gives the lowest estimate first. */
@@ -45,12 +46,12 @@ class Frontier {
 
 /**
  * A shortest walk, by A*. `beside` ends it on the nearest tile that has the goal in reach.
- * @param {Terrain} terrain @param {Tile} from @param {Tile} goal @param {{solid: Solid, beside?: boolean}} options
+ * @param {Terrain} terrain @param {Tile} from @param {Tile} goal @param {{solid: Solid, beside?: boolean, diagonal?: boolean}} options
  * @returns {Tile[] | null} The tiles after `from`.
  */
-export function findPath(terrain, from, goal, { solid, beside = false }) {
+export function findPath(terrain, from, goal, { solid, beside = false, diagonal = true }) {
   if (!beside && (!terrain.isOpen(goal.x, goal.y) || solid(goal.x, goal.y))) return null;
-  for (const node of search(terrain, from, goal, solid, Number(beside))) {
+  for (const node of search(terrain, from, goal, solid, Number(beside), diagonal)) {
     if (beside ? terrain.inReach(node.tile, goal, solid) : distance(node.tile, goal) === 0) return trace(node);
   }
   return null;
@@ -74,7 +75,7 @@ export function nearestTile(terrain, from, goal, solid) {
  * The tiles that A* expands on its way to within `slack` of the goal.
  * @param {Terrain} terrain @param {Tile} from @param {Tile} goal @param {Solid} solid @param {number} slack
  */
-function* search(terrain, from, goal, solid, slack) {
+function* search(terrain, from, goal, solid, slack, diagonal = true) {
   const frontier = new Frontier();
   const costs = new Map([[from.y * terrain.width + from.x, 0]]);
   frontier.push({ tile: from, cost: 0, estimate: 0, from: null });
@@ -83,13 +84,19 @@ function* search(terrain, from, goal, solid, slack) {
     yield node;
     for (let y = tile.y - 1; y <= tile.y + 1; y++) {
       for (let x = tile.x - 1; x <= tile.x + 1; x++) {
+        if (!diagonal && x !== tile.x && y !== tile.y) continue;
         const next = { x, y };
         const cost = node.cost + (x === tile.x || y === tile.y ? 1 : Math.SQRT2);
         // The margin keeps rounding from reopening a tile that was reached by an equal walk.
         if (cost > (costs.get(y * terrain.width + x) ?? Infinity) - 1e-9 || !terrain.canStep(tile, next, solid))
           continue;
         costs.set(y * terrain.width + x, cost);
-        frontier.push({ tile: next, cost, estimate: cost + octile(next, goal, slack), from: node });
+        frontier.push({
+          tile: next,
+          cost,
+          estimate: cost + openLength(next, goal, slack, diagonal ? Math.SQRT2 : 2),
+          from: node,
+        });
       }
     }
   }

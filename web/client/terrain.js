@@ -29,6 +29,12 @@ export class Terrain {
     this.#slopes = expand(dormouse.slopes, new Uint8Array(width * height));
   }
 
+  /** For the library's own use, when a tile is painted. @param {Tile & {blocked: boolean, level?: number, slope?: boolean}} tile */
+  set({ x, y, blocked, level = 0, slope = false }) {
+    const at = y * this.width + x;
+    [this.#blocked[at], this.#levels[at], this.#slopes[at]] = [Number(blocked), level, Number(slope)];
+  }
+
   /** @param {number} x @param {number} y */
   contains(x, y) {
     return x >= 0 && y >= 0 && x < this.width && y < this.height;

@@ -69,6 +69,7 @@ export class Scene {
     game.on("update", (entity) => this.#looks.delete(entity));
     table.art.addEventListener("change", () => (this.#looks = new WeakMap()));
     game.on("zone", () => game.map || (this.map = null));
+    game.on("tiles", (tiles) => this.map?.repaint(tiles));
     game.on("map", () => this.#loadMap());
     this.#loadMap();
   }
@@ -105,7 +106,7 @@ export class Scene {
   async #loadMap() {
     const { game } = this.#table;
     const data = game.map;
-    const map = data && (await TileMap.load(data));
+    const map = data && (await TileMap.load(data, undefined, game.terrain ?? undefined));
     if (data === game.map) this.map = map;
   }
 

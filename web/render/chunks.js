@@ -1,8 +1,9 @@
+import { overlap } from "./boxes.js";
 import { bitmap, surface } from "./images.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Box } from "./grid.js" */
-/** @typedef {{context: CanvasRenderingContext2D | null, stale: number}} Chunk */
+/** @typedef {{context: CanvasRenderingContext2D | null, stale: number, box: Box}} Chunk */
 /**
  * @callback Painter
  * @param {() => CanvasRenderingContext2D} context Asked for only if there is something to draw.
@@ -48,9 +49,9 @@ export class Chunks {
       for (let x = Math.floor(left / span) * span; x < right; x += span, shown++) {
         const key = `${span},${x},${y}`;
         const known = this.#chunks.get(key);
-        const chunk = known ?? { context: null, stale: 0 };
+        const chunk = known ?? { context: null, stale: 0, box: { left: x, top: y, right: x + span, bottom: y + span } };
         if (!known || (chunk.stale <= now && (!repainted || performance.now() < deadline))) {
-          this.#repaint(chunk, { left: x, top: y, right: x + span, bottom: y + span }, now);
+          this.#repaint(chunk, now);
           before.get(chunk)?.close();
           before.delete(chunk);
           repainted = true;
@@ -81,8 +82,14 @@ export class Chunks {
     }
   }
 
-  /** @param {Chunk} chunk @param {Box} box @param {number} now */
-  #repaint(chunk, box, now) {
+  /** Has all that touches a box painted again, when it is next shown. @param {Box} box */
+  forget(box) {
+    for (const [key, chunk] of this.#chunks) if (overlap(chunk.box, box)) this.#chunks.delete(key);
+  }
+
+  /** @param {Chunk} chunk @param {number} now */
+  #repaint(chunk, now) {
+    const { box } = chunk;
     const scale = CHUNK_PIXELS / (box.right - box.left);
     chunk.context?.clearRect(box.left, box.top, box.right - box.left, box.bottom - box.top);
     const context = () => {

@@ -134,7 +134,7 @@ export class Sprites {
   /** The picture for an entity in its present state. @param {Subject} entity @returns {Sprite} */
   of({ id = "", template, state }) {
     const definition = this.templates[template];
-    const names = [state.variant?.name, template, ...(definition?.extends ?? [])];
+    const names = [state.variant?.name || undefined, template, ...(definition?.extends ?? [])];
     const choices = this.#entities.get(names.find((name) => this.#entities.has(name)));
     if (choices) return choose(choices, id, state);
     if (state.pickup) return this.ofItem(String(state.pickup.item));
@@ -143,7 +143,7 @@ export class Sprites {
 
   /** The pictures of what an entity wears, innermost first. @param {Subject} entity @returns {Sprite[]} */
   wornBy({ id = "", state }) {
-    const items = state.wearing ?? state.inventories?.equipped;
+    const items = state.variant?.gear ?? state.inventories?.equipped;
     if (!Array.isArray(items) || !items.length) return [];
     const worn = [...this.#worn].filter(([item, choices]) => choices.length && items.includes(item));
     return worn.map(([, choices]) => choose(choices, id, state));

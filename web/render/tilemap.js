@@ -7,6 +7,7 @@ import { ObjectLayer, TileLayer, loadLayer, propertyOf } from "./layers.js";
 import { Overview, plainColour } from "./overview.js";
 import { Tilesets } from "./tilesets.js";
 
+/** @import { TileUpdate } from "../client/ground.js" */
 /** @import { Box, Point } from "./grid.js" */
 /** @import { Layer, LayerData } from "./layers.js" */
 /** @import { Prop } from "./props.js" */
@@ -41,18 +42,24 @@ export class TileMap {
   /** @type {Overview | undefined} */
   #overview;
 
-  /** @param {any} data The JSON at a `zone` message's `map`. @param {string | URL} [base] The server's address. */
-  static async load(data, base = location.href) {
+  /** @param {any} data The JSON at a `zone` message's `map`. @param {string | URL} [base] The server's address.
+   * @param {Terrain} [terrain] One that is kept true as tiles are painted. */
+  static async load(data, base = location.href, terrain = new Terrain(data)) {
     const grid = new Grid(data);
     const tilesets = await Tilesets.load(data.tilesets, grid, base);
     const shown = /** @type {LayerData[]} */ (data.layers).filter((it) => it.visible !== false && it.opacity !== 0);
-    return new TileMap(data, tilesets, await Promise.all(shown.map((layer) => loadLayer(layer, grid, tilesets))));
+    return new TileMap(
+      data,
+      terrain,
+      tilesets,
+      await Promise.all(shown.map((layer) => loadLayer(layer, grid, tilesets))),
+    );
   }
 
-  /** @param {any} data @param {Tilesets} tilesets @param {Layer[]} layers */
-  constructor(data, tilesets, layers) {
+  /** @param {any} data @param {Terrain} terrain @param {Tilesets} tilesets @param {Layer[]} layers */
+  constructor(data, terrain, tilesets, layers) {
     this.grid = new Grid(data);
-    this.terrain = new Terrain(data);
+    this.terrain = terrain;
     /** The colour around the map. */
     this.background = cssColour(data.backgroundcolor ?? "#171423");
     this.#tilesets = tilesets;
@@ -114,6 +121,22 @@ export class TileMap {
     context.imageSmoothingEnabled = false;
     context.drawImage(this.#overview.canvas, 0, 0);
     context.restore();
+  }
+
+  /** Shows tiles that have changed in the map's data and its terrain. @param {TileUpdate[]} tiles */
+  repaint(tiles) {
+    for (const { layer: name, x, y, gid } of tiles) {
+      const layer = this.#tileLayers.find(({ data }) => data.name === name);
+      layer?.makeRoomFor(gid);
+      const { x: middle, y: centre } = this.grid.toPixel(x, y);
+      const [across, down] = [this.grid.tileWidth / 2, this.grid.tileHeight / 2];
+      const cell = { left: middle - across, top: centre - down, right: middle + across, bottom: centre + down };
+      for (const { layers, chunks } of [...this.#below, ...this.#above]) {
+        if (!layers.length) chunks.forget(cell);
+        else if (layer && layers.includes(layer)) chunks.forget(layer.reachOf(x, y));
+      }
+      this.#overview?.paint(x, y, 1, 1);
+    }
   }
 
   /** @param {Camera} camera */

@@ -82,6 +82,7 @@ fn a_picture_is_for_a_template_a_variant_or_an_item() {
         &[
             (":4", "did you mean `hero`?"),
             (":5", "did you mean `coin`?"),
+            (":6", "only its wearer"),
             (":6", "no item `hat`"),
             (":7", "did you mean `entities`?"),
         ],

@@ -2,6 +2,7 @@
 
 mod client;
 mod goods;
+mod ground;
 mod lifecycle;
 mod properties;
 mod sanctions;
@@ -11,12 +12,12 @@ mod walking;
 
 pub use goods::{Offer, Settled};
 
-use std::{any::Any, sync::atomic::Ordering::Relaxed};
+use std::{any::Any, cell::Ref, sync::atomic::Ordering::Relaxed};
 
 use super::{Behavior, Errand, FieldChange, Mail, NEVER, Note, Turn};
 use crate::{
     model::{Change, Definitions, Event, Id, Millis, Name, Refusal, ServerMessage, Ticket, Tile, Value},
-    terrain::Terrain,
+    terrain::ZoneTerrain,
 };
 
 /// A behavior's way to its entity and the world, for one call. `S` is the behavior's settings.
@@ -144,8 +145,8 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         &self.turn.content.rules.definitions
     }
 
-    pub(crate) fn terrain(&self) -> &'e Terrain {
-        &self.turn.content.terrain
+    pub(crate) fn terrain(&self) -> Ref<'e, ZoneTerrain> {
+        self.turn.zone.terrain.borrow()
     }
 
     /// Where the entity began, or was last put by an admin or its map.

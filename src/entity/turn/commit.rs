@@ -80,6 +80,7 @@ impl<'e> Commit<'_, 'e> {
             Op::Remove(id) => self.remove(id),
             Op::Post { giver, to, goods, letter } => self.post(giver, to, goods, letter),
             Op::Put { table, key, row, expect } => self.turn.put_row(&table, &key, row, &expect),
+            Op::Paint { layer, tile, what } => self.paint(&layer, tile, &what),
             Op::Equip(key) => self.equip(&key),
             Op::Unequip(key) => self.unequip(&key),
         }

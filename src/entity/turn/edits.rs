@@ -14,6 +14,7 @@ use crate::{
     entity::{Entity, Errand, PendingExit, Turn},
     items::{ItemMove, Pocket},
     model::{Change, EQUIPPED, Goods, Holding, Id, Lot, Map, Name, Parcel, TableRow, Value},
+    terrain::Painting,
 };
 
 /// One change, with what it takes to undo it.
@@ -39,6 +40,7 @@ pub enum Edit {
         owner: Id,
         before: Option<PendingExit>,
     },
+    Painted(Box<Painting>),
     /// The rest are the turn's own entity's.
     Row {
         after: TableRow,
@@ -114,7 +116,7 @@ fn aftermaths(edits: &[Edit]) -> BTreeMap<Id, Aftermath> {
                 all.entry(*owner).or_default().settings.push((path.clone(), value.clone()));
             }
             Edit::Removed { owner, .. } => _ = all.entry(*owner).or_default(),
-            Edit::Row { .. } | Edit::Posted(_) | Edit::Claimed(_) => {}
+            Edit::Painted(_) | Edit::Row { .. } | Edit::Posted(_) | Edit::Claimed(_) => {}
         }
     }
     all
@@ -157,6 +159,7 @@ impl Turn<'_> {
                 Edit::Property { owner, name, before } => {
                     _ = self.with_entity(owner, |it| it.replace_value(name, before))
                 }
+                Edit::Painted(painting) => self.zone.terrain.borrow_mut().undo(*painting),
                 Edit::Row { after, before } => drop(self.table_mut(&after.table).set(&after.key, before)),
                 Edit::Setting { .. } | Edit::Posted(_) | Edit::Claimed(_) => {}
                 Edit::Removed { owner, before } => _ = self.with_entity(owner, |it| it.extras().exit = before),
@@ -188,7 +191,7 @@ impl Turn<'_> {
     pub fn close_edits(&mut self) -> (Vec<Change>, Vec<(Id, Aftermath)>) {
         let (edits, zone) = (take(&mut self.out.edits), self.zone);
         let mut heard = aftermaths(&edits);
-        let mut changes = Vec::new();
+        let mut changes = self.close_paintings(&edits);
         if zone.keeps_everything {
             for (id, _) in heard.iter().filter(|(_, aftermath)| !aftermath.properties.is_empty()) {
                 let snapshot = self.with_entity(*id, |owner| owner.saved.then(|| owner.snapshot(&zone.name)));

@@ -8,6 +8,7 @@ mod edits;
 mod goods;
 mod kept;
 mod lifecycle;
+mod paint;
 mod parcels;
 mod properties;
 mod questions;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use crate::{
     entity::{Aftermath, Chain, Client, Mail, Shown, SpawnRecord, Start, Turn},
-    model::{Change, Event, Facing, Id, Map, Name, Notice, Priority, ServerMessage, Tile, Value},
+    model::{Change, Event, Facing, Id, Map, Name, Notice, Priority, ServerMessage, Tile, TileUpdate, Value},
     space::{EntityFlags, Seen, TemplateInfo, View, ViewEntry, Watch},
 };
 
@@ -23,6 +23,8 @@ pub enum Note {
     /// An entry of `state` as one player alone sees it.
     Personal(Box<(Id, Name, Option<Value>)>),
     Publish(Event),
+    /// For all who see these tiles.
+    Tiles(Box<[TileUpdate]>),
     Watch(Name, Option<Box<Watch>>),
     /// The behavior waits for a player to see the entity.
     Doze(Name),

@@ -2,8 +2,9 @@
 
 use std::mem::discriminant;
 
+use super::ground::area_tuple;
 use crate::{
-    model::{Id, Name, Property, PropertyType, Value, describe, suggest},
+    model::{Area, Id, Name, Property, PropertyType, Value, describe, suggest},
     script::{
         python::{Data, Raise, Target},
         scene::{Power, Scene, changes_nothing, handle_of},
@@ -28,6 +29,7 @@ impl Scene<'_, '_, '_> {
                 _ => {
                     match if *id == self.cx.id() { self.own(name, methods) } else { self.others(*id, name, methods) } {
                         Err(_) if methods.contains(&name) => Ok(Data::Method(target.clone(), name.into())),
+                        Err(_) if name == "area" && self.edition() >= 2 => self.area(*id),
                         found => found,
                     }
                 }
@@ -62,6 +64,12 @@ impl Scene<'_, '_, '_> {
 
     pub fn is_own(&self, target: &Target) -> bool {
         matches!(target, Target::Entity(id) | Target::Part(id, _) if *id == self.cx.id())
+    }
+
+    /// Its map object's, or else the one tile that it is on.
+    fn area(&self, id: Id) -> Result<Data, Raise> {
+        let tile = self.place(id)?.1;
+        Ok(area_tuple(self.cx.area_of(id).unwrap_or(Area { min: tile, max: tile })))
     }
 
     /// A `ref` reads as the entity.

@@ -4,6 +4,7 @@ mod attributes;
 mod basics;
 mod chat;
 pub mod commit;
+mod ground;
 pub mod items;
 mod natives;
 pub mod remote;
@@ -52,8 +53,12 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("change", 2, commit::change),
     ("commit", 2, commit::commit),
     ("create", 2, commit::create),
+    ("is_open", 2, ground::is_open),
     ("new_item", 2, items::new_item),
+    ("paint", 2, ground::paint),
+    ("random_tile", 2, ground::random_tile),
     ("remove", 2, commit::remove),
+    ("tile", 2, ground::tile),
     ("transfer", 2, commit::transfer),
 ];
 

@@ -73,6 +73,7 @@ impl Bridge {
             Data::Float(number) => MontyObject::Float(number),
             Data::Text(text) | Data::Other(text) => MontyObject::String(text),
             Data::List(items) => MontyObject::List(items.into_iter().map(|item| self.object(item)).collect()),
+            Data::Tuple(items) => MontyObject::Tuple(items.into_iter().map(|item| self.object(item)).collect()),
             Data::Dict(pairs) => {
                 MontyObject::Dict(pairs.into_iter().map(|(key, item)| (self.object(key), self.object(item))).collect())
             }

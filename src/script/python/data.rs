@@ -25,6 +25,8 @@ pub enum Data {
     Text(String),
     /// A list, tuple or set.
     List(Vec<Data>),
+    /// Only given to scripts. One that they give is a [`Data::List`].
+    Tuple(Vec<Data>),
     Dict(Vec<(Data, Data)>),
     Entity {
         id: Id,
@@ -102,7 +104,9 @@ impl Data {
             Self::Int(number) => number.into(),
             Self::Float(number) if number.is_finite() => number.into(),
             Self::Text(text) => text.into(),
-            Self::List(items) => items.into_iter().map(|item| item.encode(entity)).collect::<Result<_, _>>()?,
+            Self::List(items) | Self::Tuple(items) => {
+                items.into_iter().map(|item| item.encode(entity)).collect::<Result<_, _>>()?
+            }
             Self::Dict(pairs) => {
                 let entry = |(key, item): (Self, Self)| match key {
                     Self::Text(key) => Ok((key, item.encode(entity)?)),
@@ -136,7 +140,7 @@ impl Data {
             Self::Float(number) => format!("{number:?}"),
             Self::Text(text) if text.len() > 40 => "a long string".into(),
             Self::Text(text) => format!("{text:?}"),
-            Self::List(_) => "a list".into(),
+            Self::List(_) | Self::Tuple(_) => "a list".into(),
             Self::Dict(_) => "a dict".into(),
             Self::Entity { template, .. } => format!("an entity (`{template}`)"),
             Self::Part(_, name) => format!("the behavior `{name}`"),
@@ -153,7 +157,7 @@ impl Data {
     pub(super) fn weight(&self) -> u64 {
         match self {
             Self::Text(text) => 1 + text.len() as u64 / 64,
-            Self::List(items) => 1 + items.iter().map(Self::weight).sum::<u64>(),
+            Self::List(items) | Self::Tuple(items) => 1 + items.iter().map(Self::weight).sum::<u64>(),
             Self::Dict(pairs) => 1 + pairs.iter().map(|(key, item)| key.weight() + item.weight()).sum::<u64>(),
             Self::Record(_, fields) => 1 + fields.iter().map(|(_, item)| 1 + item.weight()).sum::<u64>(),
             Self::Entity { .. } => 10,

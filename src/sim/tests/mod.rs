@@ -4,6 +4,7 @@ mod behaviors;
 mod commit;
 mod conversations;
 mod edits;
+mod ground;
 mod harness;
 mod overload;
 mod properties;

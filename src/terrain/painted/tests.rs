@@ -38,9 +38,8 @@ fn all() -> Area {
     Area { min: Tile::new(0, 0), max: Tile::new(SIDE - 1, SIDE - 1) }
 }
 
-fn paint(ground: &mut ZoneTerrain, layer: &str, (x, y): (i32, i32), what: Value) -> Vec<TileUpdate> {
-    let stroke = ground.stroke(layer, Tile::new(x, y), &what).unwrap();
-    ground.paint(&[stroke]).1
+fn paint(ground: &mut ZoneTerrain, layer: &str, (x, y): (i32, i32), what: Value) -> Option<Painting> {
+    ground.paint(ground.stroke(layer, Tile::new(x, y), &what).unwrap())
 }
 
 #[test]
@@ -54,23 +53,23 @@ fn painted_ground_is_what_a_map_with_those_tiles_would_be() {
         let mut ground = original.clone();
         // What a client that hears every update believes.
         let mut heard: BTreeMap<_, _> = all().tiles().map(|tile| (tile, original.is_open(tile))).collect();
-        for _ in 0..30 {
-            let strokes: Vec<_> = (0..rng.usize(1..5))
-                .map(|_| {
-                    let (layer, x, y, gid) = (rng.usize(..4), rng.i32(0..SIDE), rng.i32(0..SIDE), pick(&mut rng));
-                    cells[layer][(y * SIDE + x) as usize] = gid;
-                    ground.stroke(LAYERS[layer], Tile::new(x, y), &gid.into()).unwrap()
-                })
-                .collect();
-            let (foretold, before) = (ground.would_block(&strokes), ground.clone());
-            heard.extend(ground.paint(&strokes).1.iter().map(|it| (Tile::new(it.x, it.y), !it.blocked)));
-            let mut closed: Vec<_> =
-                all().tiles().filter(|tile| before.is_open(*tile) && !ground.is_open(*tile)).collect();
-            closed.sort();
-            assert_eq!(foretold, closed, "seed {seed}");
+        for _ in 0..60 {
+            let (layer, x, y, gid) = (rng.usize(..4), rng.i32(0..SIDE), rng.i32(0..SIDE), pick(&mut rng));
+            let before = ground.clone();
+            let painting = paint(&mut ground, LAYERS[layer], (x, y), gid.into()).unwrap();
+            let closed = all().tiles().filter(|tile| before.is_open(*tile) && !ground.is_open(*tile));
+            assert_eq!(BTreeSet::from_iter(painting.walled()), closed.collect(), "seed {seed}");
+            if rng.u8(..4) == 0 {
+                ground.undo(painting);
+                assert_eq!((ground.updates_in(all()), ground.painted()), (before.updates_in(all()), before.painted()));
+            } else {
+                cells[layer][(y * SIDE + x) as usize] = gid;
+                heard.extend(
+                    ground.updates_after([&painting].into_iter()).iter().map(|it| (Tile::new(it.x, it.y), !it.blocked)),
+                );
+            }
         }
-        let (expected, restored) =
-            (load(&text(TILESET, &cells)), original.clone().with_painted(ground.painted().cloned()));
+        let (expected, restored) = (load(&text(TILESET, &cells)), original.clone().with_painted(ground.painted()));
         let told: BTreeMap<_, _> =
             restored.updates_in(all()).iter().map(|it| (Tile::new(it.x, it.y), !it.blocked)).collect();
         assert_eq!(ground.blocked_count(), expected.blocked_count());
@@ -123,7 +122,7 @@ fn painted_tiles_outlast_changes_to_the_map() {
     let original = text(TILESET, &blank());
     let mut ground = load(&original);
     paint(&mut ground, "ground", (2, 3), json!("Water"));
-    let after = |ground: &ZoneTerrain, text: &str| load(text).with_painted(ground.painted().cloned());
+    let after = |ground: &ZoneTerrain, text: &str| load(text).with_painted(ground.painted());
 
     let another_first =
         format!("<tileset firstgid='1' name='new' tilecount='9'/>{}", TILESET.replacen("'1'", "'10'", 1));
@@ -143,9 +142,11 @@ fn painted_tiles_outlast_changes_to_the_map() {
 fn past_the_limit_only_painted_places_can_be_painted() {
     let mut ground = load(&text(TILESET, &blank()));
     paint(&mut ground, "ground", (0, 0), json!(1));
-    let row = ground.painted().next().unwrap().clone();
+    let row = ground.painted().remove(0);
     let far = (2..MAX_PAINTED_TILES as i32).map(|x| PaintedTile { place: Tile::new(x, 99), ..row.clone() });
-    let ground = ground.with_painted(far);
-    let [old, new, another] = [0, 1, 2].map(|x| ground.stroke("ground", Tile::new(x, 0), &json!(0)).unwrap());
-    assert!(ground.has_room_for(&[old, new, new]) && !ground.has_room_for(&[new, another]));
+    let mut ground = ground.with_painted(far);
+    assert_eq!(
+        [1, 2, 0, 1].map(|x| paint(&mut ground, "ground", (x, 0), json!(0)).is_some()),
+        [true, false, true, true]
+    );
 }

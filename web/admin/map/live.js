@@ -1,10 +1,13 @@
 import { Emitter } from "../../client/emitter.js";
+import { Ground } from "../../client/ground.js";
 import { Mirror } from "../../client/mirror.js";
 import { TileMap } from "../../render/index.js";
 import { sleep } from "../timing.js";
 import { areaToWatch } from "./area.js";
+import { forgetShading } from "./overlays.js";
 import { watchZone } from "./stream.js";
 
+/** @import { TileUpdate } from "../../client/ground.js" */
 /** @import { Entity } from "../../client/entity.js" */
 /** @import { Box } from "../../render/grid.js" */
 /** @import { Zone } from "../shapes.js" */
@@ -28,6 +31,7 @@ export class LiveZone extends Emitter {
   #world;
   #zone = "";
   #mapUrl = "";
+  #ground = new Ground();
   /** @type {Watch | null} */
   #shown = null;
   /** @type {Watch | null} */
@@ -91,12 +95,21 @@ export class LiveZone extends Emitter {
     for (const message of frame) {
       watch.mirror.apply(message, now);
       if (message.type === "content") this.#world.readDefinitions().catch(() => {});
+      if (message.type === "tiles" && watch === this.#latest) this.#repaint(this.#ground.paint(message.tiles));
       if (message.type !== "zone") continue;
+      this.#repaint(this.#ground.reset());
       this.#loadMap(message.map);
       this.#takeOver(watch);
     }
     watch.mirror.sweep();
     if (frame.length) this.emit("change");
+  }
+
+  /** @param {TileUpdate[]} tiles */
+  #repaint(tiles) {
+    if (!tiles.length || this.map?.terrain !== this.#ground.terrain) return;
+    this.map.repaint(tiles);
+    forgetShading(this.map.terrain);
   }
 
   /** @param {Watch} watch */
@@ -113,12 +126,14 @@ export class LiveZone extends Emitter {
   async #loadMap(url) {
     if (url === this.#mapUrl) return;
     this.#mapUrl = url;
-    while (url === this.#mapUrl) {
+    const ground = (this.#ground = new Ground());
+    while (ground === this.#ground && url === this.#mapUrl) {
       const data = await fetch(url)
         .then((response) => (response.ok ? response.json() : null))
         .catch(() => null);
-      const map = data && (await TileMap.load(data));
-      if (map && url === this.#mapUrl) {
+      if (data) ground.open(data);
+      const map = data && (await TileMap.load(data, undefined, ground.terrain ?? undefined));
+      if (map && ground === this.#ground && url === this.#mapUrl) {
         this.map = map;
         return void this.emit("map");
       }

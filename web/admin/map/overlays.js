@@ -44,6 +44,9 @@ export const OVERLAYS = ["grid", "chunks", "walls", "levels", "slopes"];
 /** @type {WeakMap<Terrain, Map<Shading, HTMLCanvasElement>>} */
 const tints = new WeakMap();
 
+/** For when tiles have been painted. @param {Terrain} terrain */
+export const forgetShading = (terrain) => tints.delete(terrain);
+
 /** One pixel a tile, made once, so that a frame costs the same however many tiles are in view. @param {Terrain} terrain @param {Shading} shading */
 function tintOf(terrain, shading) {
   const made = tints.get(terrain) ?? new Map();
