@@ -140,7 +140,7 @@ pub fn render(level: Level, problems: &[Problem], folder: &Folder) -> Vec<String
 fn is_quotable(line: &str) -> bool {
     let may_be_secret = || {
         let line = line.to_lowercase();
-        line.contains("://") || line.contains("password=") || line.contains("admin")
+        ["://", "password=", "admin", "secret", "url"].iter().any(|sign| line.contains(sign))
     };
     line.len() <= MAX_QUOTED_LINE_BYTES && !line.trim().is_empty() && !may_be_secret()
 }

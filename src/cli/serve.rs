@@ -79,6 +79,7 @@ async fn serve(Args { world: path, watch, flags }: Args, natives: Catalog) -> Ou
         () = signals.stop() => return Ok(()),
     };
     let starting = spinner("Starting", &content.rules.definitions.name);
+    net::hooks::start(&store, &settings.net.hooks, settings.nats.is_some()).await;
     let options = options(&settings, address)?;
     let world = match settings.nats.clone().map(|urls| Nats::new(urls, options.node.clone())) {
         Some(nats) => {

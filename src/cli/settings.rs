@@ -26,11 +26,12 @@ const UNSET: [&str; 2] = ["admin_token", "nats"];
 
 /// The settings that come in tables of the user's naming, such as `[providers.google]`, with their defaults.
 const NAMED: &str = r#"
+hooks = { url = "", secret = "", expire_ms = 86_400_000 }
 providers = { issuer = "", client_id = "", other_client_ids = [], label = "" }
 "#;
 
 /// Those of them that must be given.
-const REQUIRED: [&str; 2] = ["issuer", "client_id"];
+const REQUIRED: [&str; 3] = ["url", "issuer", "client_id"];
 
 const MAX_NAME_BYTES: usize = 48;
 
@@ -425,6 +426,9 @@ mod tests {
             "admin_token = sesame",
             "admin_tokn = 'sesame'",
             "admin_token = ['sesame']",
+            "hooks.a.secret = sesame",
+            "hooks.a.secret = 'whsec_sesame!'",
+            "hooks.a.url = 'example.com/sesame'",
         ] {
             let told = gather(line, &[], None).err().unwrap();
             assert!(told.contains("settings.toml:1") && !told.contains("sesame"), "{told}");

@@ -108,6 +108,8 @@ pub enum Change {
     Unplace { zone: Name, object: u32 },
     /// Sets or deletes rows of another table. A store that saves nothing still remembers these.
     Row(Box<Row>),
+    /// Queues a call to a hook.
+    Notify(Box<Notification>),
     /// Leaves an entity, as text, for the node that runs a zone.
     Hand(Box<(Id, Name, String)>),
     /// Asks for a commit now, and is called, on any thread, once all before it is durable.
@@ -122,6 +124,15 @@ impl Change {
     pub fn hurries(&self) -> bool {
         matches!(self, Self::Then(_) | Self::Hurry)
     }
+}
+
+/// What a script tells the outside.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Notification {
+    /// A name in the server's settings.
+    pub hook: Name,
+    /// JSON.
+    pub body: String,
 }
 
 /// Who a token names.

@@ -3,6 +3,7 @@
 mod addresses;
 pub mod binary;
 mod git;
+pub mod hooks;
 mod http;
 mod hub;
 mod meters;

@@ -2,17 +2,16 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, LazyLock},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use jsonwebtoken::{Algorithm, DecodingKey, Header, Validation, errors::ErrorKind, jwk::Jwk};
 use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
-use ureq::Agent;
 
 use super::{
-    outbound,
+    outbound::{self, AGENT},
     settings::{self, is_secure_url},
 };
 use crate::{
@@ -40,8 +39,6 @@ const ALGORITHMS: [Algorithm; 9] = {
     use Algorithm::*;
     [RS256, RS384, RS512, PS256, PS384, PS512, ES256, ES384, EdDSA]
 };
-
-static AGENT: LazyLock<Agent> = LazyLock::new(outbound::agent);
 
 pub type Providers = BTreeMap<String, Arc<Provider>>;
 

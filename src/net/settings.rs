@@ -1,5 +1,6 @@
 use std::{collections::BTreeMap, fmt, net::IpAddr, ops::RangeInclusive, str::FromStr};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use ipnet::IpNet;
 use serde::Deserialize;
 use url::{Host, Url};
@@ -24,6 +25,27 @@ pub struct Settings {
     pub token_lifetime_ms: Millis,
     pub limits: Limits,
     pub providers: BTreeMap<String, Provider>,
+    pub hooks: BTreeMap<String, Hook>,
+}
+
+/// Where a script's `notify` goes. It has no `Debug`, since it holds secrets.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hook {
+    pub url: String,
+    /// Empty for no signature.
+    pub secret: String,
+    pub expire_ms: Millis,
+}
+
+impl Hook {
+    /// Libraries that check signatures take a key in base64, after `whsec_`. Any other secret is the key as it stands.
+    pub(super) fn key(&self) -> Result<Vec<u8>, String> {
+        let encoded = self.secret.strip_prefix("whsec_").map(|encoded| BASE64_STANDARD.decode(encoded));
+        encoded
+            .unwrap_or_else(|| Ok(self.secret.clone().into()))
+            .map_err(|_| "what follows `whsec_` must be base64".into())
+    }
 }
 
 /// An OpenID Connect provider.
@@ -57,8 +79,17 @@ pub struct Limits {
 
 impl Default for Settings {
     fn default() -> Self {
-        let (trusted_proxies, admin_token, limits, providers) = Default::default();
-        Self { guests: true, trusted_proxies, admin_token, flush_ms: 25, token_lifetime_ms: 0, limits, providers }
+        let (trusted_proxies, admin_token, limits, providers, hooks) = Default::default();
+        Self {
+            guests: true,
+            trusted_proxies,
+            admin_token,
+            flush_ms: 25,
+            token_lifetime_ms: 0,
+            limits,
+            providers,
+            hooks,
+        }
     }
 }
 
@@ -92,6 +123,14 @@ impl Settings {
             if !issuer.is_empty() && !is_secure_url(issuer) {
                 return Err(format!("`providers.{name}.issuer` must be an https URL"));
             }
+        }
+        for (name, hook) in &self.hooks {
+            let is_http = |url: ureq::http::Uri| matches!(url.scheme_str(), Some("http" | "https"));
+            if !hook.url.is_empty() && !hook.url.parse().is_ok_and(is_http) {
+                return Err(format!("`hooks.{name}.url` must be an http or https URL"));
+            }
+            hook.key().map_err(|fault| format!("`hooks.{name}.secret` is wrong: {fault}"))?;
+            within(&format!("hooks.{name}.expire_ms"), hook.expire_ms, 1000..=30 * DAY)?;
         }
         match &self.admin_token {
             Some(token) if token.is_empty() || token.trim() != token || token.contains(char::is_control) => {

@@ -137,7 +137,7 @@ impl Batch {
                 self.handed.insert(id, (zone, traveller));
             }
             Change::Row(row) => self.rows.add(*row),
-            Change::Then(_) | Change::Hurry => {}
+            Change::Notify(_) | Change::Then(_) | Change::Hurry => {}
         }
     }
 

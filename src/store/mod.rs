@@ -10,6 +10,8 @@ mod deleted;
 mod error;
 mod evolve;
 mod format;
+mod hook_queue;
+mod hooks;
 mod layout;
 mod link;
 mod load;
@@ -37,6 +39,8 @@ use std::{io, sync::Arc, thread, time::Duration};
 pub use accounts::{FirstTime, Identity, TokenWatch};
 pub use error::OpenError;
 pub use evolve::{Evolved, Renames};
+pub use hook_queue::HookQueue;
+pub use hooks::Delivery;
 pub use offline::{backup, plan};
 use parking_lot::RwLock;
 pub use queue::Stats;
@@ -75,6 +79,7 @@ struct Handle {
     hasher: Hasher,
     sessions: Arc<Sessions>,
     known_staff: staff::KnownStaff,
+    hooks: hooks::Hooks,
 }
 
 enum Engine {
@@ -126,6 +131,7 @@ impl Store {
             hasher,
             sessions,
             known_staff: Default::default(),
+            hooks: Default::default(),
         })))
     }
 
@@ -140,6 +146,7 @@ impl Store {
 
     /// Never waits for the database. One call is never split between commits, and calls keep their order.
     pub fn write(&self, mut changes: Vec<Change>) {
+        self.queue_notifications(&mut changes);
         if !self.keeps_everything() {
             changes.retain(|change| {
                 matches!(

@@ -63,6 +63,8 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Index(&staff::LOG, "subject, key"),
         Step::Index(&staff::LOG, "member, key"),
         Step::Fill(staff::index_deposits),
+        Step::Table(&super::hooks::NOTIFICATION, ""),
+        Step::Index(&super::hooks::NOTIFICATION, "hook, due, id"),
         // History.
     ],
 ];

@@ -1,5 +1,7 @@
 //! How the server is doing: for people, for load balancers and for Prometheus.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use actix_web::{HttpResponse, http::header, web::Data};
 use prometheus::{CounterVec, GaugeVec, Opts, Registry, TextEncoder, core::Collector};
 use schemars::JsonSchema;
@@ -95,6 +97,15 @@ pub async fn metrics(hub: Data<Hub>) -> HttpResponse {
     page.family("database_commit_seconds_total", "The time spent in them.", [], [([], saved.commit_seconds)]);
     page.single("database_rows_total", "Rows written or deleted.", saved.rows);
     page.single("database_failures_total", "Commits that failed.", saved.failures);
+
+    let hooks = store.hooks();
+    let waiting = hooks.iter().map(|hook| ([&*hook.name], hook.waiting.load(Relaxed) as f64));
+    page.family("notifications_waiting", "Notifications that a hook has yet to take.", ["hook"], waiting);
+    let ended = hooks.iter().flat_map(|hook| {
+        let outcomes = [("sent", &hook.sent), ("expired", &hook.expired), ("dropped", &hook.dropped)];
+        outcomes.map(|(outcome, count)| ([&*hook.name, outcome], count.load(Relaxed) as f64))
+    });
+    page.family("notifications_total", "Notifications that are done with.", ["hook", "outcome"], ended);
     HttpResponse::Ok().content_type("text/plain; version=0.0.4; charset=utf-8").body(page.text())
 }
 
