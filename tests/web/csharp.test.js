@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { startMeadow } from "./meadow.js";
 import { startProvider } from "./provider.js";
 import { STREAMS, replay } from "./streams.js";
-import { ADMIN_TOKEN, ROOT, onPath, startServer } from "./support.js";
+import { ADMIN_TOKEN, ROOT, onPath, startServer, writeFiles } from "./support.js";
 
 const PACKAGE = path.join(ROOT, "clients/csharp");
 const BUILT = path.join(ROOT, "target/csharp");
@@ -29,6 +29,8 @@ function scenarios(file) {
 }
 
 before(async () => {
+  const [, example] = /```csharp(.*?)```/s.exec(fs.readFileSync(path.join(ROOT, "docs/csharp.md"), "utf8"));
+  writeFiles(BUILT, { "Woodcutter.cs": example.replace(/"http:.*?"/, 'Environment.GetEnvironmentVariable("SERVER")') });
   const words = ["build", path.join(PACKAGE, "Tests~"), "--artifacts-path", BUILT, "--disable-build-servers"];
   await dotnet(words).catch(({ stdout }) => assert.fail(stdout));
 });
@@ -38,8 +40,8 @@ for (const name of scenarios("Scripted.cs")) test(`C#: ${name}`, () => run([name
 for (const name of scenarios("Live.cs")) {
   test(`C#: ${name}`, async (t) => {
     const provider = await startProvider(t);
-    const server = await (name.includes("Paths") ? startServer(t) : startMeadow(t, {}, provider.config));
-    const running = run([name, server.url, ADMIN_TOKEN], { ID_TOKEN: provider.sign() });
+    const server = await (name.endsWith("Demo") ? startServer(t) : startMeadow(t, {}, provider.config));
+    const running = run([name, server.url, ADMIN_TOKEN], { SERVER: server.url, ID_TOKEN: provider.sign() });
     // A scenario prints only to ask for a crash.
     let restart;
     running.child.stdout.once("data", () => (restart = server.stop("SIGKILL").then(() => server.start())));

@@ -8,7 +8,7 @@ import https from "node:https";
 import path from "node:path";
 import { test } from "node:test";
 import WebSocket from "ws";
-import { ROOT, freePort, onPath, startServer, until } from "./support.js";
+import { BINARY, ROOT, freePort, onPath, startServer, until } from "./support.js";
 
 function services(variables, ...flags) {
   const options = { cwd: ROOT, env: { PATH: process.env.PATH, ...variables } };
@@ -74,4 +74,16 @@ test("a domain is served over HTTPS, sockets too", async (t) => {
   await once(socket, "open");
   socket.send(JSON.stringify({ type: "hello", protocol: 1, token: "none" }));
   assert.equal(JSON.parse(await once(socket, "message").then(([frame]) => frame))[0].reason, "bad_token");
+});
+
+test("under nohup, a closed terminal does not stop the server", async (t) => {
+  const address = `127.0.0.1:${await freePort()}`;
+  const server = spawn("nohup", [BINARY, "serve", "--database", "memory", "--listen", address], { stdio: "ignore" });
+  t.after(() => server.kill("SIGKILL"));
+  await until(async () => (await status(`http://${address}/healthz`)) === 200);
+  server.kill("SIGHUP");
+  for (const name of ["ann", "bob", "cid"]) {
+    const account = JSON.stringify({ name, password: "hashing this takes a while" });
+    assert.equal(await status(`http://${address}/auth/register`, { method: "POST" }, account), 200);
+  }
 });

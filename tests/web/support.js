@@ -11,7 +11,7 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const DEMO = path.join(ROOT, "config/world");
 export const ADMIN_TOKEN = "web-tests-admin-token";
-const BINARY = path.resolve(ROOT, process.env.DORMOUSE_BINARY ?? "target/debug/dormouse");
+export const BINARY = path.resolve(ROOT, process.env.DORMOUSE_BINARY ?? "target/debug/dormouse");
 const PATIENCE_MS = 30_000;
 
 /** Waits until `check` gives something truthy, and returns that. */

@@ -3,7 +3,7 @@ using static Dormouse.Tests.Program;
 
 namespace Dormouse.Tests;
 
-/// <summary>Scenarios against a real server, which serves tests/web/meadow.js.</summary>
+/// <summary>Scenarios against a real server, which serves tests/web/meadow.js unless they name the demo.</summary>
 sealed class Live(string url, string adminToken)
 {
     const string Password = "a long passphrase";
@@ -106,8 +106,19 @@ sealed class Live(string url, string adminToken)
         Same((ann.Me, me.Tile, await ann.Walk(new Tile(4, 5))), (me, new Tile(6, 5), true));
     }
 
-    /// <summary>On the demo, which has levels and slopes.</summary>
-    public async Task FindsPathsAsShortAsTheServers()
+    public async Task RunsTheManualsExampleOnTheDemo()
+    {
+        var script = new Woodcutter();
+        script.SendMessage("Start");
+        await Until(() =>
+        {
+            script.SendMessage("Update");
+            return UnityEngine.Debug.Lines.Contains("Timber!");
+        });
+        script.SendMessage("OnDestroy");
+    }
+
+    public async Task FindsPathsAsShortAsTheServersOnTheDemo()
     {
         var (ann, chance, found) = (await Join("ann"), new Random(1), 0);
         var paths = new Pathfinder(ann.Zone.Terrain, ann.Entities.Values, diagonal: true);
