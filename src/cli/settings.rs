@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     content::{Document, Node, Problems, parse_value},
-    model::{Map, Millis, Value, suggest},
+    model::{Map, Millis, Value, check_setting_name, suggest},
     net,
 };
 
@@ -32,8 +32,6 @@ providers = { issuer = "", client_id = "", other_client_ids = [], label = "" }
 
 /// Those of them that must be given.
 const REQUIRED: [&str; 3] = ["url", "issuer", "client_id"];
-
-const MAX_NAME_BYTES: usize = 48;
 
 /// Variables that are not settings, but are ours.
 const OTHER_VARIABLES: [&str; 2] = ["DORMOUSE_CONFIG", "DORMOUSE_LOG"];
@@ -164,10 +162,7 @@ impl Values {
 
     /// Adds a table such as `providers.google`, with its defaults, unless it is there.
     fn declare(&mut self, kind: &str, name: &str) -> Result<(), String> {
-        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        if !(1..=MAX_NAME_BYTES).contains(&name.len()) || !name.bytes().all(is_plain) {
-            return Err(format!("a name under `{kind}` has up to {MAX_NAME_BYTES} ASCII letters, digits, `_` and `-`"));
-        }
+        check_setting_name(name).map_err(|rule| format!("under `{kind}`, {rule}"))?;
         for (key, default) in &named()[kind] {
             self.0.entry(format!("{kind}.{name}.{key}")).or_insert_with(|| default.clone());
         }

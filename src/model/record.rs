@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facing, Holding, Id, Map, Name, Parcel, Placement, Row, TableRow, Tile, Value};
+use super::{Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile, Value};
 
 /// Property values by name. One that is absent has its template's default.
 pub type Values = BTreeMap<Name, Value>;
@@ -124,15 +124,6 @@ impl Change {
     pub fn hurries(&self) -> bool {
         matches!(self, Self::Then(_) | Self::Hurry)
     }
-}
-
-/// What a script tells the outside.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notification {
-    /// A name in the server's settings.
-    pub hook: Name,
-    /// JSON.
-    pub body: String,
 }
 
 /// Who a token names.

@@ -208,6 +208,9 @@ def tile(layer: str, x: int, y: int) -> str | int:
 def paint(layer: str, x: int, y: int, tile: str | int) -> Step:
     """A step that changes a cell of a tile layer to a class or a gid, or with 0 clears it."""
 
+def notify(hook: str, /, **json: Any) -> None:
+    """POSTs the keywords, as JSON, to a hook in the server's settings. It does not wait."""
+
 def random_int(a: int, b: int) -> int:
     """From `a` to `b`, both included, by the world's seed."""
 
@@ -261,6 +264,8 @@ class World:
         """The entity, if it is still in the world."""
     def place(self, entity: Entity | str, x: int, y: int, zone: str | None = None) -> None: ...
     def give(self, player: Entity | str, item: str, count: int = 1) -> None: ...
+    def notified(self, hook: str) -> list[dict[str, Any]]:
+        """What scripts have sent to a hook since the last start."""
     def together(self) -> AbstractContextManager[None]:
         """Inside this `with`, every request is delivered before any commit returns."""
     def save(self) -> None:

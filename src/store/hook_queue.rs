@@ -15,7 +15,7 @@ use super::{
     link::Access,
     sql::Db,
 };
-use crate::model::{Change, Millis, Name, Notification};
+use crate::model::{Change, Millis, Name, Value};
 
 /// How often a node of a cluster looks for what a dead node left, and any node tries a failing database.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
@@ -53,9 +53,10 @@ impl Store {
         self.0.hooks.known.lock().values().cloned().collect()
     }
 
-    /// All that a simulated world has sent since it started.
-    pub fn notifications(&self) -> Vec<Notification> {
-        self.0.hooks.captured.lock().clone()
+    /// All that a simulated world has sent to a hook since it started.
+    pub fn notified(&self, hook: &str) -> Vec<Value> {
+        let captured = self.0.hooks.captured.lock();
+        captured.iter().filter(|it| *it.hook == *hook).filter_map(|it| serde_json::from_str(&it.body).ok()).collect()
     }
 
     /// Turns each [`Change::Notify`] into the changes that queue it.

@@ -1,11 +1,12 @@
 // A script's `notify`, received by a real HTTP server on loopback.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import crypto from "node:crypto";
 import { once } from "node:events";
 import http from "node:http";
 import { test } from "node:test";
 import { MEADOW, startMeadow } from "./meadow.js";
-import { ADMIN_TOKEN, until } from "./support.js";
+import { ADMIN_TOKEN, BINARY, until } from "./support.js";
 
 const KEY = crypto.randomBytes(24);
 
@@ -16,10 +17,12 @@ const FILES = {
 def perform_boast(self, player, hook="news", count=1, text="The boss fell"):
     for n in range(count):
         notify(hook, content=text, n=n)
-
-def perform_stumble(self, player):
-    notify("news", content="never")
-    raise ValueError("oops")
+`,
+  "tests/bard.py": `
+def test_a_boast_is_announced(world):
+    world.join("ann").act("boast", count=2, text="Hi")
+    assert world.notified("news") == [{"content": "Hi", "n": 0}, {"content": "Hi", "n": 1}]
+    assert world.notified("other") == []
 `,
 };
 
@@ -49,10 +52,11 @@ async function start(t, more = "") {
   return { receiver, server, metric, ann: await server.join("ann") };
 }
 
-test("notifications come in order and signed, and only from a handler that did not fail", async (t) => {
+test("notifications come in order and signed, and only to a URL in the settings", async (t) => {
   const { receiver, server, ann } = await start(t, `secret = "whsec_${KEY.toString("base64")}"`);
-  await assert.rejects(ann.act("stumble"), { reason: "script_error" });
-  await ann.act("boast", { hook: receiver.url.slice(0, 40) }).catch(() => {});
+  for (const wrong of [{ hook: receiver.url }, { text: "x".repeat(17_000) }]) {
+    await assert.rejects(ann.act("boast", wrong), { reason: "script_error" });
+  }
   await ann.act("boast", { hook: "nwes" });
   await ann.act("boast", { count: 12, text: 'Åsa "won" 🐭' });
   await until(() => receiver.calls.length >= 12);
@@ -63,6 +67,13 @@ test("notifications come in order and signed, and only from a handler that did n
   });
   assert.equal(new Set(receiver.calls.map(({ headers }) => headers["webhook-id"])).size, 12);
   assert.match(server.log, /the hook "nwes", which the settings do not name/);
+});
+
+test("a world's test sees what is sent, and sends nothing", async (t) => {
+  const { receiver, server } = await start(t);
+  const env = { ...process.env, DORMOUSE_HOOKS_NEWS_URL: receiver.url };
+  assert.match(execFileSync(BINARY, ["test", server.world], { env, encoding: "utf8" }), /Passed tests.bard/);
+  assert.deepEqual(receiver.calls, []);
 });
 
 test("one is tried again under the same id, through a redirect and a crash", async (t) => {

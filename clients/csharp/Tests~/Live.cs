@@ -55,12 +55,21 @@ sealed class Live(string url, string adminToken)
 
         Question offer = null;
         bob.Asked += question => offer = question;
-        var trade = ann.Interact(bob.Me.Id, "trade", new Json { ["give"] = new Json { ["coin"] = 3 }, ["want"] = new Json() });
+        var (terms, traded) = (new Json { ["give"] = new Json { ["coin"] = 3 }, ["want"] = new Json() }, Json.Null);
+        bob.Traded += (_, trade) => traded = trade;
+        var trade = ann.Interact(bob.Me.Id, "trade", terms);
         await Until(() => offer != null);
         Same((offer.Action, offer.From.Id), ("trade", ann.Me.Id));
         offer.Accept();
         await trade;
-        await Until(() => (Count(ann, "coin"), Count(bob, "coin")) == (7, 13));
+        await Until(() => (Count(ann, "coin"), Count(bob, "coin"), traded["got"]["coin"].AsInt()) == (7, 13, 3));
+
+        var secondThoughts = new CancellationTokenSource();
+        trade = ann.Use(ann.Entities[bob.Me.Id], "trade", terms, secondThoughts.Token);
+        await Until(() => !offer.Closed);
+        await Task.Run(secondThoughts.Cancel);
+        Same(await Outcome(trade), "cancelled");
+        await Until(() => offer.Reason == "cancelled");
     }
 
     public async Task KeepsAnAccount()

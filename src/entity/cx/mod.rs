@@ -4,6 +4,7 @@ mod client;
 mod goods;
 mod ground;
 mod lifecycle;
+mod notify;
 mod properties;
 mod sanctions;
 mod surroundings;

@@ -7,6 +7,7 @@ pub mod commit;
 mod ground;
 pub mod items;
 mod natives;
+mod notify;
 pub mod remote;
 mod sanctions;
 mod tables;
@@ -57,6 +58,7 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("new_item", 2, items::new_item),
     ("paint", 2, ground::paint),
     ("random_tile", 2, ground::random_tile),
+    ("notify", 2, notify::notify),
     ("remove", 2, commit::remove),
     ("tile", 2, ground::tile),
     ("transfer", 2, commit::transfer),

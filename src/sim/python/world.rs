@@ -7,9 +7,9 @@ use crate::{
     sim::simulator::parse_date,
 };
 
-pub const METHODS: [&str; 13] = [
-    "advance", "all", "crash", "entity", "find", "give", "join", "place", "restart", "save", "set_date", "spawn",
-    "together",
+pub const METHODS: [&str; 14] = [
+    "advance", "all", "crash", "entity", "find", "give", "join", "notified", "place", "restart", "save", "set_date",
+    "spawn", "together",
 ];
 
 pub fn handle_of(listed: Listed) -> Data {
@@ -47,6 +47,10 @@ impl Tester<'_> {
                 let (id, item) = (call.id("player")?, call.text("item")?);
                 let count = call.maybe("count", Arguments::count)?.unwrap_or(1);
                 self.sim.run(world.give(id, Goods::from([(item.into(), count)])))?;
+            }
+            "notified" => {
+                let bodies = world.store().notified(&call.text("hook")?);
+                return Ok(Data::List(bodies.iter().map(|body| Data::decode(body, &|_| None)).collect()));
             }
             "entity" => return Ok(self.handle(call.id("id")?)),
             "find" => {
