@@ -9,11 +9,11 @@ namespace Dormouse
     {
         private readonly bool[] blocked, slopes;
         private readonly int[] levels;
-        private readonly IReadOnlyDictionary<Tile, bool> painted;
+        private readonly IReadOnlyDictionary<Tile, Json> painted;
 
         /// <param name="map">The zone's Tiled map.</param>
-        /// <param name="painted">Whether each painted tile is blocked. It may change.</param>
-        internal Terrain(Json map, IReadOnlyDictionary<Tile, bool> painted)
+        /// <param name="painted">The latest change to each painted tile. More may come.</param>
+        internal Terrain(Json map, IReadOnlyDictionary<Tile, Json> painted)
         {
             (Width, Height, this.painted) = (map["width"].AsInt(), map["height"].AsInt(), painted);
             var runs = map["dormouse"];
@@ -29,11 +29,11 @@ namespace Dormouse
         public bool Contains(Tile tile) => tile.X >= 0 && tile.Y >= 0 && tile.X < Width && tile.Y < Height;
 
         /// <summary>On the map, and no wall.</summary>
-        public bool IsOpen(Tile tile) => Contains(tile) && !painted.GetValueOrDefault(tile, blocked[Index(tile)]);
+        public bool IsOpen(Tile tile) => Contains(tile) && !(Painted(tile)?["blocked"].AsBool() ?? blocked[Index(tile)]);
 
-        public int Level(Tile tile) => Contains(tile) ? levels[Index(tile)] : 0;
+        public int Level(Tile tile) => Contains(tile) ? Painted(tile)?["level"].AsInt() ?? levels[Index(tile)] : 0;
 
-        public bool IsSlope(Tile tile) => Contains(tile) && slopes[Index(tile)];
+        public bool IsSlope(Tile tile) => Contains(tile) && (Painted(tile)?["slope"].AsBool() ?? slopes[Index(tile)]);
 
         /// <summary>Whether one step leads there. <paramref name="solid"/> says which tiles entities block.</summary>
         public bool CanStep(Tile from, Tile to, Func<Tile, bool>? solid = null)
@@ -51,6 +51,8 @@ namespace Dormouse
             var (start, end) = IsOpen(target) ? (from, target) : (target, from);
             return CanStep(start, end, tile => tile != end && solid?.Invoke(tile) == true);
         }
+
+        private Json? Painted(Tile tile) => painted.GetValueOrDefault(tile);
 
         private int Index(Tile tile) => tile.Y * Width + tile.X;
 

@@ -18,7 +18,7 @@ namespace Dormouse
     /// <summary>The player's stay in one zone.</summary>
     public sealed class Zone
     {
-        private readonly Dictionary<Tile, bool> blocked = new Dictionary<Tile, bool>();
+        private readonly Dictionary<Tile, Json> ground = new Dictionary<Tile, Json>();
         private readonly Dictionary<(string, Tile), PaintedTile> painted = new Dictionary<(string, Tile), PaintedTile>();
 
         internal Zone(Json message)
@@ -47,12 +47,12 @@ namespace Dormouse
 
         internal bool MapWasTried { get; set; }
 
-        internal void Take(Json map) => (Map, Terrain, MapWasTried) = (map, new Terrain(map, blocked), true);
+        internal void Take(Json map) => (Map, Terrain, MapWasTried) = (map, new Terrain(map, ground), true);
 
         internal PaintedTile Paint(Json change)
         {
             var tile = new PaintedTile(change);
-            blocked[tile.Tile] = change["blocked"].AsBool();
+            ground[tile.Tile] = change;
             return painted[(tile.Layer, tile.Tile)] = tile;
         }
     }

@@ -55,7 +55,8 @@ sealed class Scripted : ITransport, ISocket
         Say("""{"type": "refused", "req": 1, "reason": "unavailable", "message": "No."}""");
         Same((walk.Exception.InnerException.Message, TimeUntil(() => game.Me.Position == (0f, 0f))), ("No.", 120));
 
-        Say("""{"type": "tiles", "tiles": [{"layer": "walls", "x": 1, "y": 0, "gid": 2147483651, "blocked": true}]}""");
+        Say("""{"type": "tiles", "tiles": [{"layer": "walls", "x": 1, "y": 0, "gid": 2147483651, "blocked": true, "level": 2}]}""");
+        Same(game.Zone.Terrain.Level(new Tile(1, 0)), 2);
         Same((game.Zone.Terrain.IsOpen(new Tile(1, 0)), game.Zone.Painted.Single().Gid), (false, 2147483651));
         TimeUntil(() => !game.Me.IsMoving);
         _ = game.Walk(new Tile(2, 0));
