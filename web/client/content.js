@@ -4,7 +4,10 @@
  * @property {string[]} extends Its ancestors.
  * @property {Record<string, Record<string, any>>} behaviors The settings that a client may know.
  * @property {Record<string, {type: string, default?: any, sync?: string, authority?: string}>} properties
+ * @property {Record<string, Request>} [requests] What its scripts can be asked, by name.
  */
+/** @typedef {{name: string, type?: string | null, required: boolean}} Parameter */
+/** @typedef {{parameters: Parameter[], label?: string, hidden?: boolean, public?: boolean}} Request */
 /** @typedef {Record<string, {add?: number | string | null, times?: number | null}>} Modifiers By the path that each changes. */
 /**
  * @typedef {object} Item

@@ -33,6 +33,7 @@ import { Walker } from "./walker.js";
  * @property {Record<string, Stack>} unique What each such id stands for.
  * @property {string} [reason] Why it failed, if it did.
  */
+/** @typedef {{name: string, from: string, title?: string | null, body: any[] | null}} Panel With no `body`, it is hidden. */
 /**
  * @typedef {object} SessionEvents
  * @property {[status: Status]} status
@@ -43,6 +44,8 @@ import { Walker } from "./walker.js";
  * @property {[tiles: TileUpdate[]]} tiles These have changed in `map` and `terrain`.
  * @property {[question: Question]} question
  * @property {[question: Question]} withdrawn
+ * @property {[panel: Panel]} panel
+ * @property {[name: string, entity: Entity | undefined]} sound
  * @property {[traded: Traded]} traded
  * @property {[script: string, error: unknown]} scriptError
  */
@@ -270,6 +273,10 @@ export class Game extends Emitter {
         return void this.#ask(message);
       case "withdrawn":
         return this.#withdraw(message);
+      case "panel":
+        return this.emit("panel", message);
+      case "sound":
+        return this.emit("sound", message.name, this.entities.get(message.id));
       case "traded": {
         const { got = {}, gave = {}, unique = {}, reason } = message;
         return this.emit("traded", { with: this.entities.get(message.with), got, gave, unique, reason });

@@ -5,6 +5,7 @@ import { findWebSocket } from "./link.js";
 export { Refusal } from "./refusal.js";
 
 /** @typedef {import("./game.js").Game} Game */
+/** @typedef {import("./game.js").Panel} Panel */
 /** @typedef {import("./entity.js").Entity} Entity */
 /** @typedef {import("./question.js").Question} Question */
 /** @typedef {import("./content.js").Content} Content */

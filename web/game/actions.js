@@ -1,17 +1,24 @@
 import { button, el, fill } from "./dom.js";
-import { title } from "./words.js";
+import { requestChoice } from "./forms.js";
 
 /** @import { Table } from "./play.js" */
 /** @import { Choice } from "./popup.js" */
 
-/** What a player offers others. The rest of its offers come from scripts, and are also its own actions. */
-const NATIVE_OFFERS = ["attack", "give", "take", "trade"];
-
-/** @param {Table} table @returns {Choice[]} */
-function ownActions(table) {
-  const { game } = table;
-  const names = game.me.offers.filter((offer) => !NATIVE_OFFERS.includes(offer));
-  return names.map((name) => ({ label: title(name), run: () => table.attempt(game.act(name)) }));
+/** @param {Table} table @param {HTMLElement} opener @returns {Choice[]} */
+function ownActions(table, opener) {
+  const { me } = table.game;
+  const actions = Object.entries(me.definition.requests ?? {}).filter(([, request]) => !request.public);
+  return actions
+    .flatMap(([name]) => requestChoice(table, me, name))
+    .map(({ label, run }) => ({
+      label,
+      run() {
+        table.panels.closeOwn();
+        // On a small screen, it would cover what the action shows.
+        if (opener.checkVisibility()) table.window.close();
+        run();
+      },
+    }));
 }
 
 /** The player's own scripted actions: a column of buttons on a large screen, and one that opens a menu on a small one.
@@ -19,20 +26,20 @@ function ownActions(table) {
 export function actionButtons(table) {
   const { game, popup } = table;
   const column = el("nav", { className: "actions", ariaLabel: "Actions" });
+  /** @type {HTMLButtonElement} */
   const opener = button(
     "Actions",
     () => {
       const { left, top } = opener.getBoundingClientRect();
-      popup.open({ clientX: left, clientY: top }, [{ choices: ownActions(table) }]);
+      popup.open({ clientX: left, clientY: top }, [{ choices: ownActions(table, opener) }]);
     },
     { className: "opener" },
   );
   function render() {
-    const actions = ownActions(table);
+    const actions = ownActions(table, opener);
     opener.hidden = actions.length === 0;
     fill(column, ...actions.map(({ label, run }) => button(label, run)));
   }
-  game.on("update", (entity, changed) => entity === game.me && "interaction" in changed && render());
   game.on("appear", (entity) => entity === game.me && render());
   game.on("content", render);
   render();

@@ -1,5 +1,6 @@
 import { storePage } from "./bag.js";
 import { craftPage } from "./craft.js";
+import { requestChoice } from "./forms.js";
 import { tradePage } from "./trade.js";
 import { title } from "./words.js";
 
@@ -22,12 +23,12 @@ export function choicesFor(table, entity) {
   });
   const isStore = entity.get("inventories.shared") || entity.get("inventories.per_player");
   const offers = isStore ? entity.offers.filter((offer) => !ITEM_OFFERS.includes(offer)) : entity.offers;
-  const choices = offers.map((offer) => {
+  const choices = offers.flatMap((offer) => {
     if (offer === "craft" && entity.state.station) return visit("Craft", () => craftPage(table, entity));
     if ((offer === "trade" || offer === "give") && entity.get("inventories")) {
       return visit(title(offer), () => tradePage(table, entity, offer));
     }
-    return { label: title(offer), run: () => table.attempt(game.use(entity, offer), entity) };
+    return requestChoice(table, entity, offer);
   });
   return isStore ? [visit("Open", () => storePage(table, entity)), ...choices] : choices;
 }

@@ -96,7 +96,7 @@ export function listenToPointer(table) {
 
 /** @param {Table} table */
 export function listenToKeys(table) {
-  const { game, scene, popup, dialogue, window, signal } = table;
+  const { game, scene, popup, dialogue, window, panels, signal } = table;
   /** @type {Set<string>} */
   const held = new Set();
 
@@ -124,7 +124,7 @@ export function listenToKeys(table) {
     b: () => window.toggle(bagPage(table)),
     k: () => window.toggle(skillsPage(table)),
     enter: () => document.getElementById("say")?.focus(),
-    escape: () => popup.close() || dialogue.dismiss() || window.close(),
+    escape: () => popup.close() || dialogue.dismiss() || window.close() || panels.closeNewest(),
   };
 
   /** @param {KeyboardEvent} event */

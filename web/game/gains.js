@@ -5,7 +5,7 @@ import { title } from "./words.js";
 /** @import { Table } from "./play.js" */
 
 /** Tells the player of new items, new levels and death. @param {Table} table */
-export function announceGains({ game, scene, notices }) {
+export function announceGains({ game, scene, notices, sound }) {
   const { me } = game;
   const look = () => ({
     items: totals([...bagOf(me), ...equippedOf(me)]),
@@ -18,10 +18,14 @@ export function announceGains({ game, scene, notices }) {
     const after = look();
     for (const [item, count] of after.items) {
       const gained = count - (before.items.get(item) ?? 0);
-      if (gained > 0) scene.effects.float(me, `+${gained} ${title(item)}`, "#ffe27a");
+      if (gained <= 0) continue;
+      scene.effects.float(me, `+${gained} ${title(item)}`, "#ffe27a");
+      sound.event("gain");
     }
     for (const [skill, { level }] of Object.entries(after.skills)) {
-      if (level > (before.skills[skill]?.level ?? 1)) notices.show(`${title(skill)} is now level ${level}!`);
+      if (level <= (before.skills[skill]?.level ?? 1)) continue;
+      notices.show(`${title(skill)} is now level ${level}!`);
+      sound.event("level");
     }
     before = after;
   });

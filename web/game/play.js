@@ -9,8 +9,10 @@ import { announceGains } from "./gains.js";
 import { toolbar, vitals } from "./hud.js";
 import { minimap } from "./minimap.js";
 import { Notices } from "./notices.js";
+import { Panels } from "./panels.js";
 import { Popup } from "./popup.js";
 import { Scene } from "./scene.js";
+import { Sound } from "./sound.js";
 import { statusEffects } from "./status.js";
 import { Tooltip } from "./tooltip.js";
 import { announceTrades } from "./trade.js";
@@ -35,7 +37,9 @@ export class Table {
     /** Ends when the player leaves. */
     this.signal = over.signal;
     this.notices = new Notices(game);
-    this.window = new Window(game);
+    this.window = new Window(game, this.signal);
+    this.panels = new Panels(this);
+    this.sound = new Sound(game, this.signal);
     this.dialogue = new Dialogue(this);
     this.scene = new Scene(this);
   }
@@ -59,6 +63,7 @@ export class Table {
       (outcome) => outcome !== false,
       (error) => {
         this.notices.show(explain(error, this.game.me, target), "bad");
+        this.sound.event("refused");
         if (!(error instanceof Refusal)) reportError(error);
         else if (error.reason === "bad_request") console.warn(error.message);
         return false;
@@ -70,11 +75,16 @@ export class Table {
 /** Shows the world until the game closes. @param {Game} game */
 export function play(game) {
   const table = new Table(game);
-  const { scene, window, dialogue, popup, tooltip, notices } = table;
+  const { scene, sound, window, panels, dialogue, popup, tooltip, notices } = table;
   const actions = actionButtons(table);
   const corner = el("div", "corner", vitals(table), statusEffects(table), actions.column);
-  const parts = [corner, minimap(table), chat(table), toolbar(table, actions.opener)];
-  const above = [window, dialogue, tooltip, popup, notices].map(({ element }) => element);
+  const parts = [
+    corner,
+    el("div", "far corner", minimap(table), sound.toggle),
+    chat(table),
+    toolbar(table, actions.opener),
+  ];
+  const above = [panels, window, dialogue, tooltip, popup, notices].map(({ element }) => element);
   fill(document.body, el("main", "play", scene.canvas, ...parts, ...above));
   listenToPointer(table);
   listenToKeys(table);

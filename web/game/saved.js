@@ -1,6 +1,7 @@
-// Sign-ins that the browser remembers. Where storage is forbidden, the game still plays.
+// Sign-ins and choices that the browser remembers. Where storage is forbidden, the game still plays.
 
 const GUESTS = "dormouse.guests";
+const MUTED = "dormouse.muted";
 const TAB = "dormouse.token";
 
 /** @template T @param {() => T} use */
@@ -29,3 +30,8 @@ export const tabToken = () => attempt(() => sessionStorage.getItem(TAB));
 /** @param {string | null} token */
 export const setTabToken = (token) =>
   attempt(() => (token ? sessionStorage.setItem(TAB, token) : sessionStorage.removeItem(TAB)));
+
+export const isMuted = () => attempt(() => localStorage.getItem(MUTED)) === "true";
+
+/** @param {boolean} muted */
+export const setMuted = (muted) => attempt(() => localStorage.setItem(MUTED, String(muted)));

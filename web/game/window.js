@@ -11,12 +11,11 @@ import { button, el, fill } from "./dom.js";
  * @property {() => unknown} [shows] The state that it is made from.
  * @property {() => void} [closed] Called when it closes, or another page takes its place.
  * @property {Entity} [about] It closes when this entity is left behind.
- * @property {boolean} [wide]
  */
 
 const LEASH_TILES = 4;
 
-/** The one side window: the bag, a chest, a workbench and so on. */
+/** A window that shows one page at a time: the bag, a chest, a workbench, a script's panel. */
 export class Window {
   #header = el("header", "row");
   #body = el("div", "body stack");
@@ -28,8 +27,8 @@ export class Window {
   /** How far off the player was when the page opened, if further than the leash. */
   #leash = LEASH_TILES;
 
-  /** @param {Game} game */
-  constructor(game) {
+  /** @param {Game} game @param {AbortSignal} signal Ends it for good. */
+  constructor(game, signal) {
     this.game = game;
     fill(this.element, this.#header, this.#body, this.#footer);
     const checkLeash = (/** @type {Entity} */ entity) => {
@@ -41,11 +40,14 @@ export class Window {
     const checkState = (/** @type {Entity} */ entity) => {
       if ((entity === game.me || entity === this.#page?.about) && this.#state !== this.#shown) this.refresh();
     };
-    game.on("move", checkLeash);
-    game.on("disappear", checkLeash);
-    game.on("update", checkState);
-    game.on("appear", checkState);
-    game.on("content", () => this.refresh());
+    const stops = [
+      game.on("move", checkLeash),
+      game.on("disappear", checkLeash),
+      game.on("update", checkState),
+      game.on("appear", checkState),
+      game.on("content", () => this.refresh()),
+    ];
+    signal.addEventListener("abort", () => stops.forEach((stop) => stop()));
   }
 
   get #state() {
@@ -77,7 +79,6 @@ export class Window {
     const refocus = this.#keepFocus();
     const { scrollTop } = this.#body;
     this.element.ariaLabel = page.title;
-    this.element.classList.toggle("wide", Boolean(page.wide));
     fill(
       this.#header,
       el("h2", "grow", page.title),
