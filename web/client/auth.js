@@ -1,18 +1,24 @@
 import { Refusal, disconnected } from "./refusal.js";
 
+/** @typedef {{provider: string, idToken: string, nonce?: string}} ProviderSignIn From an OpenID Connect provider. */
 /**
- * One of: `token`; `guest`; `name` and `password`, with `register` to make the account.
+ * One of: `token`; `guest`; `name` and `password`, with `register` to make the account; `provider` and `idToken`, with a
+ * `name` the first time.
  * @typedef {object} Credentials
  * @property {string} [token] From an earlier sign-in.
  * @property {string} [guest] The name of a new guest character.
  * @property {string} [name]
  * @property {string} [password]
  * @property {boolean} [register]
+ * @property {string} [provider]
+ * @property {string} [idToken]
+ * @property {string} [nonce]
  */
 
 /** @param {URL} url @param {RequestInit} [init] @returns {Promise<any>} */
 export async function fetchJson(url, init) {
   const response = await fetch(url, init).catch((cause) => Promise.reject(disconnected(cause)));
+  if (response.status === 204) return null;
   const body = await response.json().catch(() => null);
   if (response.ok && body) return body;
   throw new Refusal(
@@ -21,13 +27,19 @@ export async function fetchJson(url, init) {
   );
 }
 
-/** @param {URL} server @param {Credentials} credentials @returns {Promise<string>} A token. */
-export async function signIn(server, { token, guest, name, password, register }) {
-  if (token !== undefined) return token;
-  if (guest === undefined && name === undefined)
-    throw new TypeError("Give a token, a guest's name, or a name and password.");
-  const route = guest !== undefined ? "guest" : register ? "register" : "login";
-  const body = JSON.stringify(guest !== undefined ? { name: guest } : { name, password });
+/** @param {URL} server @param {string} route @param {object} body @returns {Promise<any>} */
+export function postAuth(server, route, body) {
   const headers = { "content-type": "application/json" };
-  return (await fetchJson(new URL(`auth/${route}`, server), { method: "POST", headers, body })).token;
+  return fetchJson(new URL(`auth/${route}`, server), { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+/** @param {URL} server @param {Credentials} credentials @returns {Promise<string>} A token. */
+export async function signIn(server, { token, guest, name, password, register, provider, idToken, nonce }) {
+  const ask = async (/** @type {string} */ route, /** @type {object} */ body) =>
+    (await postAuth(server, route, body)).token;
+  if (provider !== undefined) return ask("oidc", { provider, id_token: idToken, nonce, name, token });
+  if (token !== undefined) return token;
+  if (guest !== undefined) return ask("guest", { name: guest });
+  if (name !== undefined) return ask(register ? "register" : "login", { name, password });
+  throw new TypeError("Give a token, a guest's name, a name and password, or a provider and its ID token.");
 }

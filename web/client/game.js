@@ -1,3 +1,4 @@
+import { Account } from "./account.js";
 import { fetchJson } from "./auth.js";
 import { ContentCache } from "./content.js";
 import { Emitter } from "./emitter.js";
@@ -102,8 +103,8 @@ export class Game extends Emitter {
   /** @param {URL} server @param {string} token @param {Options} options */
   constructor(server, token, { version, binary = true, scripts = Boolean(globalThis.document), storage, WebSocket }) {
     super();
-    /** Signs this character in again: `connect(url, { token })`. @readonly */
-    this.token = token;
+    /** @readonly */
+    this.account = new Account(server, token);
     this.#server = server;
     this.#runsScripts = scripts;
     this.#cache = new ContentCache(server, storage);
@@ -116,11 +117,12 @@ export class Game extends Emitter {
         hello: () => ({
           type: "hello",
           protocol: PROTOCOL,
-          token,
+          token: (token = this.token),
           version,
           content: this.content.content || undefined,
         }),
         receive: (messages) => this.#receive(messages),
+        hasNewToken: () => this.account.replaces(token),
         lost: () => this.#setStatus("reconnecting"),
         ended: (why) => {
           clearTimeout(this.#mapRetry);
@@ -132,6 +134,11 @@ export class Game extends Emitter {
     this.#walker = new Walker(this, (action, args) => this.#link.request({ type: "action_requested", action, args }));
     this.on("appear", (entity) => this.#scripts.call(entity, "onAppear", entity));
     this.on("update", (entity, changed) => this.#scripts.call(entity, "onUpdate", entity, changed));
+  }
+
+  /** Signs this character in again: `connect(url, { token })`. A change of password changes it. */
+  get token() {
+    return this.account.token;
   }
 
   /** The player's own entity. */

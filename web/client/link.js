@@ -5,6 +5,7 @@ import { Refusal, cancelled, disconnected } from "./refusal.js";
  * @typedef {object} LinkOwner
  * @property {() => object} hello
  * @property {(messages: any[]) => void} receive One frame, without its answers.
+ * @property {() => boolean} hasNewToken Whether a token other than the last `hello`'s is, or is about to be, at hand.
  * @property {() => void} lost The socket dropped, and the link will try again.
  * @property {(why: Refusal | null) => void} ended For good; null after `close`.
  */
@@ -123,7 +124,8 @@ export class Link {
     for (const { reject } of this.#pending.values()) reject(disconnected(why));
     this.#pending.clear();
 
-    this.#ended = this.#closing || !this.#everWelcomed || FINAL_ERRORS.includes(why.reason);
+    const isFinal = FINAL_ERRORS.includes(why.reason) && !(why.reason === "bad_token" && this.#owner.hasNewToken());
+    this.#ended = this.#closing || !this.#everWelcomed || isFinal;
     if (this.#ended) return this.#owner.ended(this.#closing ? null : why);
     this.#timer = setTimeout(() => this.open(), retryDelay(this.#failures++));
     this.#owner.lost();

@@ -53,8 +53,7 @@ export class Walker {
 
   /** @param {Tile} goal @param {AbortSignal} signal @returns {Promise<boolean>} Whether the player arrived. */
   async walk(goal, signal) {
-    const { me, terrain } = this.#game;
-    const path = terrain && this.#isStill() ? findPath(terrain, me, goal, { solid: this.#solids() }) : null;
+    const path = this.#isStill() ? this.#pathTo(goal) : null;
     return (await this.#follow(goal, path?.[0], signal)) && this.#finishStep(signal);
   }
 
@@ -79,8 +78,8 @@ export class Walker {
    */
   async approach(target, range, signal) {
     for (let tries = 0; tries < APPROACH_TRIES && target.inView && !signal.aborted;) {
-      const { me, terrain } = this.#game;
-      const path = terrain && findPath(terrain, me, target, { solid: this.#solids(), beside: true });
+      const { me } = this.#game;
+      const path = this.#pathTo(target, true);
       if (!path) return;
       const inRange = (/** @type {Tile} */ tile) => range > 1 && distance(tile, target) <= range;
       const goal = [me, ...path].find(inRange) ?? path.at(-1) ?? me;
@@ -127,12 +126,27 @@ export class Walker {
     return !this.#guess && performance.now() >= glideOf(this.#game.me).end;
   }
 
-  /** @returns {Solid} */
-  #solids() {
+  /** As the server does, it goes round a portal unless that is the goal or the only way. @param {Tile} goal */
+  #pathTo(goal, beside = false) {
+    const { me, terrain } = this.#game;
+    if (!terrain) return null;
+    const find = (/** @type {Solid} */ solid) => findPath(terrain, me, goal, { solid, beside });
+    const isPortal = (/** @type {Entity} */ one) => "portal" in one.definition.behaviors && distance(one, goal) > 0;
+    const direct = find(this.#solids());
+    const crossesOne =
+      direct &&
+      [...this.#game.entities.values()].some(
+        (one) => isPortal(one) && direct.some((tile) => distance(tile, one) === 0),
+      );
+    return (crossesOne && find(this.#solids(isPortal))) || direct;
+  }
+
+  /** @param {(entity: Entity) => boolean} [avoids] What else counts as solid. @returns {Solid} */
+  #solids(avoids) {
     const width = this.#game.terrain?.width ?? 0;
     const tiles = new Set();
-    for (const { inView, state, x, y } of this.#game.entities.values()) {
-      if (inView && state.solid?.on) tiles.add(y * width + x);
+    for (const entity of this.#game.entities.values()) {
+      if (entity.inView && (entity.state.solid?.on || avoids?.(entity))) tiles.add(entity.y * width + entity.x);
     }
     return (x, y) => tiles.has(y * width + x);
   }

@@ -1,4 +1,5 @@
 import { spriteIcon } from "../render/index.js";
+import { accountPage } from "./account.js";
 import { bagPage } from "./bag.js";
 import { button, el, fill, meter } from "./dom.js";
 import { skillsPage } from "./skills.js";
@@ -47,6 +48,7 @@ export function toolbar(table, actions) {
     button("Bag", () => window.toggle(bagPage(table))),
     button("Skills", () => window.toggle(skillsPage(table))),
     actions,
+    button("Account", () => window.toggle(accountPage(table))),
     button("Help", () => window.toggle(helpPage())),
     button("Leave", () => game.close()),
   );

@@ -1,9 +1,12 @@
 import { Refusal } from "../client/index.js";
 import { button, el, fill } from "./dom.js";
+import { providerButton } from "./providers.js";
 import { savedGuests } from "./saved.js";
 import { explainSignIn } from "./words.js";
 
 /** @import { ConnectOptions } from "../client/index.js" */
+/** @import { Provider } from "./providers.js" */
+/** @typedef {{name: string, guests: boolean, providers: Provider[]}} World From `/info`. */
 
 const MODES = {
   guest: { tab: "Guest", submit: "Play" },
@@ -12,11 +15,14 @@ const MODES = {
 };
 
 /**
- * @param {{name: string, guests: boolean}} world
- * @param {(credentials: ConnectOptions) => Promise<void>} start
+ * @param {World} world
+ * @param {(credentials: ConnectOptions) => Promise<unknown>} start
  * @param {unknown} [why] What ended the last game.
+ * @param {ConnectOptions} [signIn] A provider's sign-in that was tried, and may only lack a name.
+ * @returns {(error: unknown) => void} Shows a later failure.
  */
-export function showMenu(world, start, why) {
+export function showMenu(world, start, why, signIn) {
+  const naming = signIn && why instanceof Refusal && why.reason === "name_needed";
   const name = el("input", { required: true, autocomplete: "username", autocapitalize: "off", spellcheck: false });
   const password = el("input", { type: "password" });
   const passwordLabel = el("label", {}, "Password", password);
@@ -61,23 +67,28 @@ export function showMenu(world, start, why) {
   const form = el(
     "form",
     "panel stack",
-    returning.length > 0 && el("div", "guests stack", ...returning.reverse()),
-    tabs,
+    !naming && returning.length > 0 && el("div", "guests stack", ...returning.reverse()),
+    naming ? el("p", {}, "Welcome! Choose a name for your character.") : tabs,
     el("label", {}, "Name", name),
     passwordLabel,
     problem,
     submit,
+    ...(naming
+      ? []
+      : world.providers.map((provider) => providerButton(`Sign in with ${provider.label}`, provider, false))),
   );
   form.onsubmit = (event) => {
     event.preventDefault();
     const typed = name.value.trim();
     const token = savedGuests().get(typed);
-    if (mode === "guest") enter(token ? { token } : { guest: typed });
+    if (naming) enter({ ...signIn, name: typed });
+    else if (mode === "guest") enter(token ? { token } : { guest: typed });
     else enter({ name: typed, password: password.value, register: mode === "register" });
   };
 
   const mascot = el("img", { src: "/web/game/icon.svg", alt: "", width: 80, height: 80 });
   fill(document.body, el("main", "menu", mascot, el("h1", {}, world.name), form));
-  choose(mode);
-  if (why) report(why);
+  choose(naming ? "guest" : mode);
+  if (why && !naming) report(why);
+  return report;
 }

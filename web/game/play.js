@@ -20,6 +20,7 @@ import { Window } from "./window.js";
 import { explain } from "./words.js";
 
 /** @import { Entity, Game } from "../client/index.js" */
+/** @import { World } from "./menu.js" */
 
 /** What the parts of the playing screen share. */
 export class Table {
@@ -29,9 +30,10 @@ export class Table {
   /** Tells of new pictures with a `change` event. */
   art = new EventTarget();
 
-  /** @param {Game} game */
-  constructor(game) {
+  /** @param {Game} game @param {World} world */
+  constructor(game, world) {
     this.game = game;
+    this.world = world;
     const over = new AbortController();
     game.on("close", () => over.abort());
     /** Ends when the player leaves. */
@@ -72,9 +74,9 @@ export class Table {
   }
 }
 
-/** Shows the world until the game closes. @param {Game} game */
-export function play(game) {
-  const table = new Table(game);
+/** Shows the world until the game closes. @param {Game} game @param {World} world */
+export function play(game, world) {
+  const table = new Table(game, world);
   const { scene, sound, window, panels, dialogue, popup, tooltip, notices } = table;
   const actions = actionButtons(table);
   const corner = el("div", "corner", vitals(table), statusEffects(table), actions.column);
@@ -97,4 +99,5 @@ export function play(game) {
   });
   game.on("content", () => table.loadSprites());
   table.loadSprites().then(() => scene.start());
+  return table;
 }

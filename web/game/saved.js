@@ -2,6 +2,7 @@
 
 const GUESTS = "dormouse.guests";
 const MUTED = "dormouse.muted";
+const VISIT = "dormouse.provider";
 const TAB = "dormouse.token";
 
 /** @template T @param {() => T} use */
@@ -30,6 +31,19 @@ export const tabToken = () => attempt(() => sessionStorage.getItem(TAB));
 /** @param {string | null} token */
 export const setTabToken = (token) =>
   attempt(() => (token ? sessionStorage.setItem(TAB, token) : sessionStorage.removeItem(TAB)));
+
+/** @typedef {{provider: string, state: string, nonce: string, links: boolean}} Visit A trip to a sign-in provider. */
+
+/** @param {Visit} visit */
+export const saveVisit = (visit) => attempt(() => sessionStorage.setItem(VISIT, JSON.stringify(visit)));
+
+/** @returns {Visit | null | undefined} It is given once. */
+export const takeVisit = () =>
+  attempt(() => {
+    const visit = sessionStorage.getItem(VISIT);
+    sessionStorage.removeItem(VISIT);
+    return JSON.parse(visit ?? "null");
+  });
 
 export const isMuted = () => attempt(() => localStorage.getItem(MUTED)) === "true";
 

@@ -6,6 +6,7 @@ import { Refusal } from "../client/index.js";
 const SENTENCES = {
   bad_request: "That did not work.",
   rate_limited: "Not so fast. Try again in a moment.",
+  bad_token: "You have been signed out. Sign in again to play.",
   removed: "A moderator took you out of the world.",
 };
 
