@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     entity::{Asker, Cx},
-    model::{Id, Name, Origin, Ticket, Tile},
+    model::{Id, Name, Origin, ServerMessage, Ticket, Tile},
     space::Seen,
 };
 
@@ -150,3 +150,7 @@ pub struct Tell {
     /// Who is named as the speaker, if not whoever sent this.
     pub speaker: Option<Id>,
 }
+
+/// A panel or a sound, for this player's client alone.
+#[derive(Serialize, Deserialize)]
+pub struct ToClient(pub ServerMessage);

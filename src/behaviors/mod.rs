@@ -45,6 +45,7 @@ pub fn catalog() -> Catalog {
         .with_event::<events::Heal>("heal")
         .with_event::<events::Hurt>("hurt")
         .with_event::<events::WalkEnded>("walk_ended")
+        .with_event::<events::ToClient>("to_client")
         .with_event::<events::Tell>("tell")
         .with_event::<events::GrantXp>("grant_xp")
         .with_sighting("disappeared", |events::Disappeared(seen)| seen, events::Disappeared)

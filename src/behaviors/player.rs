@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     chat::Allowance,
-    events::{Died, Engage, Fighting, Interrupted, Quit, Release, Respawned, Tell},
+    events::{Died, Engage, Fighting, Interrupted, Quit, Release, Respawned, Tell, ToClient},
     movement::Move,
 };
 use crate::{
@@ -67,13 +67,9 @@ impl Player {
 }
 
 /// The speaker is named only if the player is sure to know of them.
-fn pass_on(Tell { text, origin, .. }: &Tell, speaker: Id, cx: &mut Cx<Settings>) {
+fn known_or_own(speaker: Id, cx: &Cx<Settings>) -> Id {
     let in_view = cx.look(speaker).is_some_and(|seen| seen.tile().distance(cx.tile()) <= cx.definitions().view_radius);
-    cx.tell_owner(ServerMessage::Chat {
-        id: if in_view { speaker } else { cx.id() },
-        text: text.clone(),
-        origin: Box::new(origin.clone()),
-    });
+    if in_view { speaker } else { cx.id() }
 }
 
 impl State for Player {
@@ -100,8 +96,16 @@ impl State for Player {
     }
 
     fn hear(&mut self, event: &Event, cx: &mut Cx<Settings>) -> Next<Self> {
-        if let Some(tell) = event.get::<Tell>() {
-            pass_on(tell, tell.speaker.unwrap_or(event.sender()), cx);
+        if let Some(Tell { text, origin, speaker }) = event.get() {
+            let id = known_or_own(speaker.unwrap_or(event.sender()), cx);
+            cx.tell_owner(ServerMessage::Chat { id, text: text.clone(), origin: Box::new(origin.clone()) });
+        }
+        if let Some(ToClient(message)) = event.get() {
+            let mut message = message.clone();
+            if let ServerMessage::Sound { id, .. } = &mut message {
+                *id = known_or_own(*id, cx);
+            }
+            cx.tell_owner(message);
         }
         if event.is::<Interrupted>() {
             cx.call_off();

@@ -11,6 +11,7 @@ use crate::{
 pub const MAX_ASSET_BYTES: usize = 64 << 20;
 
 pub const IMAGES: [&str; 8] = ["png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg"];
+pub const SOUNDS: [&str; 7] = ["wav", "mp3", "ogg", "opus", "m4a", "flac", "webm"];
 const TILED: [&str; 6] = ["tmx", "tsx", "tx", "tmj", "tsj", "tj"];
 
 /// Other JSON and XML may be anything, so it is served only from these folders, or when a map names it.
@@ -25,7 +26,8 @@ pub struct Assets {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    Image,
+    /// An image or a sound, which is served as it is.
+    Media,
     Data,
 }
 
@@ -33,7 +35,7 @@ impl Assets {
     pub fn read(&self, folder: &Folder, path: &str) -> Option<Vec<u8>> {
         let kind = self.served_kind(folder, path)?;
         let bytes = folder.read(path, MAX_ASSET_BYTES).ok()?;
-        if kind == Kind::Image {
+        if kind == Kind::Media {
             return Some(bytes);
         }
         let text = decode_text(bytes.clone()).ok()?;
@@ -65,7 +67,7 @@ impl Assets {
                 return problems.warn(at, format!("there is no image `{path}`{hint}"));
             }
             Some(error) => format!("cannot be read ({error})"),
-            None if self.kind(path) != Some(Kind::Image) => format!("is hidden, or is none of {}", IMAGES.join(", ")),
+            None if self.kind(path) != Some(Kind::Media) => format!("is hidden, or is none of {}", IMAGES.join(", ")),
             None if self.served_kind(folder, path).is_none() => "is a link out of the world's folder".into(),
             None => return,
         };
@@ -88,8 +90,8 @@ impl Assets {
         let extension = path.rsplit_once('.').filter(|_| !path.split('/').any(is_odd))?.1;
         let is_open =
             self.named.contains(&path) || path.split_once('/').is_some_and(|(top, _)| OPEN_FOLDERS.contains(&top));
-        if IMAGES.contains(&extension) {
-            Some(Kind::Image)
+        if IMAGES.contains(&extension) || (is_open && SOUNDS.contains(&extension)) {
+            Some(Kind::Media)
         } else {
             (TILED.contains(&extension) || (is_open && ["json", "xml"].contains(&extension))).then_some(Kind::Data)
         }

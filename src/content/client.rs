@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::source::Hash;
+use super::{scripts::Scripts, source::Hash};
 use crate::{
     entity::Rules,
-    model::{Audience, ClientContent, Item, Map, Name, Property, Template, Value},
+    model::{Audience, ClientContent, Definitions, Item, Map, Name, Property, Template, Value},
 };
 
 /// The settings that a client needs to draw an entity and to offer what it can do.
@@ -23,7 +23,7 @@ const SENT_SETTINGS: [(&str, &[&str]); 7] = [
 
 const SENT_PROPERTY_KEYS: [&str; 9] = ["type", "values", "of", "default", "min", "max", "const", "sync", "authority"];
 
-pub fn build(rules: &Rules, scripts: Map) -> ClientContent {
+pub fn build(rules: &Rules, python: &Scripts, scripts: Map) -> ClientContent {
     let world = &rules.definitions;
     let mut client = ClientContent {
         content: String::new(),
@@ -32,7 +32,7 @@ pub fn build(rules: &Rules, scripts: Map) -> ClientContent {
             .templates
             .iter()
             .filter(|(_, it)| it.service.is_none())
-            .map(|(name, it)| (name.to_string(), template(name, it, rules)))
+            .map(|(name, it)| (name.to_string(), template(name, it, rules, python)))
             .collect(),
         items: world.items.iter().map(|(name, it)| (name.to_string(), item(it))).collect(),
         recipes: world.recipes.iter().map(|(name, recipe)| (name.to_string(), json!(recipe))).collect(),
@@ -42,7 +42,7 @@ pub fn build(rules: &Rules, scripts: Map) -> ClientContent {
     client
 }
 
-fn template(name: &str, template: &Template, rules: &Rules) -> Value {
+fn template(name: &str, template: &Template, rules: &Rules, python: &Scripts) -> Value {
     let behaviors = rules.settings(name).into_iter().map(|(behavior, mut settings)| {
         let sent = SENT_SETTINGS.iter().find(|(name, _)| *name == &*behavior).map_or(&[][..], |(_, keys)| keys);
         settings.retain(|key, value| sent.contains(&key.as_str()) && !(key == "diagonal" && *value == true));
@@ -53,7 +53,26 @@ fn template(name: &str, template: &Template, rules: &Rules) -> Value {
         "extends": template.ancestors,
         "behaviors": behaviors.collect::<Map>(),
         "properties": properties(&template.properties),
+        "requests": requests(template, &rules.definitions, python),
     })
+}
+
+/// What a client needs to give each `perform_` a button or a form.
+fn requests(template: &Template, world: &Definitions, python: &Scripts) -> Map {
+    let scripts = template.behaviors.iter().filter_map(|(name, _)| python.by_name.get(name));
+    let all = scripts.flat_map(|script| script.offers.iter().map(move |request| (script, request)));
+    let described = all.map(|(script, request)| {
+        let mut sent = json!({ "parameters": script.parameters(request) });
+        for mark in ["hidden", "public"].into_iter().filter(|mark| script.is_marked(request, mark)) {
+            sent[mark] = true.into();
+        }
+        if let Some(label) = world.text_of(&script.name, request) {
+            sent["label"] = label.into();
+        }
+        (request.to_string(), sent)
+    });
+    // Where two scripts take one request, the first is asked first.
+    described.rev().collect()
 }
 
 fn item(item: &Item) -> Value {

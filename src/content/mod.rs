@@ -21,6 +21,7 @@ mod properties;
 mod scripts;
 mod services;
 mod settings;
+mod sounds;
 mod source;
 mod sprites;
 mod templates;
@@ -92,7 +93,7 @@ pub fn load(folder: Folder, natives: &Catalog) -> Result<Content, Vec<Problem>> 
 pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let (mut problems, mut source) = (Problems::default(), Source::new(&folder));
     let manifest = manifest::read(&mut source, &mut problems);
-    let kit = kit::read(&manifest.kit, &mut source, &mut problems);
+    let kit = kit::read(&manifest, &mut source, &mut problems);
     let (mut catalog, scripts) = scripts::behaviors(&mut source, natives, manifest.edition, &mut problems);
     let migrations = scripts::migrations(&mut source, &mut problems);
     let add_kit = |template: &mut Node| {
@@ -115,7 +116,7 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let assets = assets(&templates, &maps, behaviors);
 
     let placer = Placer::new(&templates, &player, rules.as_ref());
-    let (mut facts, mut zones, mut hash) = (BTreeMap::new(), BTreeMap::new(), source.hash);
+    let (mut facts, mut zones, mut hash) = (BTreeMap::new(), BTreeMap::new(), std::mem::take(&mut source.hash));
     let placed: Vec<_> = maps.values().map(|map| placer.place(&map.objects, &map.terrain, &mut problems)).collect();
     if let Some(rules) = &rules {
         destinations::check(rules, &manifest, &templates, &maps, &placed, &mut problems);
@@ -130,6 +131,8 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     }
     // In a broken world, templates and items may only seem to be missing.
     if let Some(rules) = rules.as_ref().filter(|_| problems.raised() == 0) {
+        kit.check(rules, &zones, &mut source, &mut problems);
+        sounds::check(&folder, &rules.definitions, &mut problems);
         sprites::check(&folder, &assets, rules, &zones, &mut problems);
     }
     zones.extend(rules.iter().flat_map(|rules| services::zones(&rules.definitions)));
@@ -138,7 +141,7 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let content = match rules.filter(|_| problems.raised() == 0) {
         None => Err(problems.into_vec()),
         Some(rules) => Ok(Content {
-            client: Arc::new(client::build(&rules, client_scripts)),
+            client: Arc::new(client::build(&rules, &scripts, client_scripts)),
             rules: Arc::new(rules),
             natives: natives.clone(),
             min_version: manifest.min_version,

@@ -56,12 +56,15 @@ impl<'a> Source<'a> {
         self.mounts.push((prefix, folder));
     }
 
+    pub fn folder_of(&self, path: &str) -> &Folder {
+        self.mounts.iter().find(|(prefix, _)| path.starts_with(prefix)).map_or(self.folder, |(_, folder)| folder)
+    }
+
     pub fn read(&mut self, path: &str, problems: &mut Problems) -> Option<String> {
         if self.bytes > MAX_SOURCE_BYTES {
             return None;
         }
-        let mount = self.mounts.iter().find(|(prefix, _)| path.starts_with(prefix));
-        let folder = mount.map_or(self.folder, |(_, folder)| folder);
+        let folder = self.folder_of(path);
         let text = folder.read_text(path, MAX_FILE_BYTES).map_err(|error| unreadable(path, &error, problems)).ok()?;
         self.bytes += text.len();
         if self.bytes > MAX_SOURCE_BYTES {

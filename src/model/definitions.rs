@@ -104,6 +104,11 @@ impl Definitions {
         template == kind || self.templates.get(template).is_some_and(|t| t.ancestors.iter().any(|a| &**a == kind))
     }
 
+    /// The text of this key in the module of the kit that a script came with.
+    pub(crate) fn text_of(&self, script: &str, key: &str) -> Option<&str> {
+        self.kit.values().find(|module| module.scripts.contains(script))?.texts.get(key).map(|text| &**text)
+    }
+
     /// Refuses a name that no template has, abstract or not.
     pub fn check_kind(&self, kind: &str) -> Result<(), String> {
         if self.templates.contains_key(kind) || self.abstracts.contains(kind) {

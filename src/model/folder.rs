@@ -48,6 +48,11 @@ impl Folder {
         Ok(bytes)
     }
 
+    /// Whether there is such a file, which is not read.
+    pub fn has(&self, path: &str) -> bool {
+        self.read(path, 0).err().is_none_or(|error| error.kind() == io::ErrorKind::FileTooLarge)
+    }
+
     /// A file's text, through [`decode_text`].
     pub fn read_text(&self, path: &str, max_bytes: usize) -> io::Result<String> {
         decode_text(self.read(path, max_bytes)?)

@@ -42,6 +42,8 @@ pub enum ServerMessage {
     Welcome {
         id: Id,
         content: String,
+        /// The world's clock.
+        now: u64,
     },
     Content(Arc<ClientContent>),
     Zone {
@@ -102,6 +104,17 @@ pub enum ServerMessage {
         text: String,
         #[serde(flatten)]
         origin: Box<Origin>,
+    },
+    Sound {
+        name: String,
+        id: Id,
+    },
+    Panel {
+        name: String,
+        from: Id,
+        title: Option<String>,
+        /// Null hides it.
+        body: Value,
     },
     Disappear {
         id: Id,
@@ -187,6 +200,7 @@ impl ServerMessage {
             | Self::HealthLoss { id, .. }
             | Self::Die { id, .. }
             | Self::Chat { id, .. }
+            | Self::Sound { id, .. }
             | Self::Disappear { id }
             | Self::Despawn { id } => Some(*id),
             _ => None,

@@ -211,6 +211,30 @@ def paint(layer: str, x: int, y: int, tile: str | int) -> Step:
 def notify(hook: str, /, **json: Any) -> None:
     """POSTs the keywords, as JSON, to a hook in the server's settings. It does not wait."""
 
+def show(player: Entity | str, name: str, title: str | None = None, body: list[Any] = ...) -> None:
+    """Opens a panel in the player's client, or replaces what the one of that name shows."""
+
+def hide(player: Entity | str, name: str) -> None:
+    """Closes a panel."""
+
+def play(name: str, to: Entity | str | None = None) -> None:
+    """Plays a sound of `art/sounds.json` for all who see this entity, or for one player."""
+
+def hidden(handler: Any) -> Any:
+    """Keeps a `perform_` out of the game page's menus and buttons. A client can still send it."""
+
+def item_entry(item: Any) -> dict[str, Any]:
+    """One of `entity.items()` as a plain dict, to keep or to show: `item`, `count`, and if unique `id` and public `data`."""
+
+def is_a(entity: Entity, template: str) -> bool:
+    """Whether the entity's template is this one, or extends it."""
+
+def kit_setting(path: str, *keys: str) -> Any:
+    """The setting `MODULE.KEY`, or what `keys` lead to in it. None if they lead nowhere, or the module is off."""
+
+def kit_text(path: str, /, **values: Any) -> str:
+    """The text `MODULE.KEY`, with its placeholders filled."""
+
 def random_int(a: int, b: int) -> int:
     """From `a` to `b`, both included, by the world's seed."""
 
@@ -228,6 +252,12 @@ class Player(Handle):
     @property
     def asked(self) -> Any:
         """The oldest open question, or None. It is a dict of `action`, `args` and `from`."""
+    @property
+    def panels(self) -> dict[str, Any]:
+        """The open panels by name, each a dict of `title`, `body` and `from`."""
+    @property
+    def sounds(self) -> list[str]:
+        """The name of every sound that reached this player."""
     @property
     def heard(self) -> list[str]:
         """Every line of chat that reached this player."""

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::python::{Function, Module};
-use crate::model::{Name, Problem, suggest};
+use crate::model::{Name, Problem, Value, suggest};
 
 /// What the server itself calls, less `on_`, with the edition that it came in and the parameters after `self`.
 const HOOKS: &[(&str, u32, &[&str])] = &[
@@ -74,6 +74,11 @@ impl Script {
         if problems.is_empty() { Ok(script) } else { Err(problems) }
     }
 
+    /// The parameters of a request, after `self, player`.
+    pub fn parameters(&self, request: &str) -> Vec<Value> {
+        self.handler(Role::Perform, request).map(|perform| perform.signature.describe(2)).unwrap_or_default()
+    }
+
     pub fn handler(&self, role: Role, name: &str) -> Option<&Function> {
         self.handlers[role as usize].get(name).map(|at| &self.module.functions[*at])
     }
@@ -93,7 +98,7 @@ impl Script {
         }
     }
 
-    fn is_marked(&self, request: &str, mark: &str) -> bool {
+    pub fn is_marked(&self, request: &str, mark: &str) -> bool {
         self.handler(Role::Perform, request).is_some_and(|perform| perform.is_marked(mark))
     }
 

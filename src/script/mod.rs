@@ -5,6 +5,7 @@ mod behavior;
 mod handlers;
 mod hooks;
 mod kind;
+pub mod kit_check;
 mod message;
 mod migration;
 pub mod python;

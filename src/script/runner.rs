@@ -66,7 +66,10 @@ pub fn refuse(handler: &str, word: String, cx: &mut Cx) -> Refusal {
     }
     let script = cx.settings();
     cx.refused_at(script.module.file.clone(), script.line_of_refusal(handler, &word));
-    Refusal::word(word)
+    match cx.definitions().text_of(&script.name, &word) {
+        Some(message) => Refusal::new(word, message.to_owned()),
+        None => Refusal::word(word),
+    }
 }
 
 /// The answer to a request whose handler returned this.

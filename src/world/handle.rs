@@ -86,7 +86,9 @@ impl World {
         cached: Option<&str>,
     ) -> Result<Visit, Refusal> {
         let (open, before) = (self.while_open_if_alone().await?, self.content().client.clone());
-        sink.deliver(&ServerMessage::Welcome { id: character.id, content: before.content.clone() }.into());
+        sink.deliver(
+            &ServerMessage::Welcome { id: character.id, content: before.content.clone(), now: self.now() }.into(),
+        );
         if cached != Some(&before.content) {
             sink.deliver(&ServerMessage::Content(before.clone()).into());
         }

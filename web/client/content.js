@@ -8,7 +8,7 @@
  */
 /** @typedef {{name: string, type?: string | null, required: boolean}} Parameter */
 /** @typedef {{parameters: Parameter[], label?: string, hidden?: boolean, public?: boolean}} Request */
-/** @typedef {Record<string, {add?: number | string | null, times?: number | null}>} Modifiers By the path that each changes. */
+/** @typedef {Record<string, {add?: number | string | null, times?: number | string | null}>} Modifiers By the path that each changes. */
 /**
  * @typedef {object} Item
  * @property {number} stack

@@ -1,5 +1,5 @@
 import { el } from "./dom.js";
-import { nameOf, title } from "./words.js";
+import { isIgnored, nameOf, title } from "./words.js";
 
 /** @import { Table } from "./play.js" */
 
@@ -32,12 +32,14 @@ export function chat(table) {
     const text = input.value.trim();
     input.value = "";
     input.blur();
-    if (text && !(await table.attempt(game.act("say", { text })))) input.value ||= text;
+    const action = text.startsWith("/") && game.me.definition.requests?.command ? "command" : "say";
+    if (text && !(await table.attempt(game.act(action, { text })))) input.value ||= text;
   };
   game.on("chat", (speaker, text, { channel, name }) => {
     const following = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
     // A line on a channel is its sender's, whichever entity passed it on.
     const who = name ?? (speaker && !channel ? nameOf(speaker) : "");
+    if (isIgnored(game, who)) return;
     // `bdi` keeps right-to-left text from reordering its neighbours.
     const parts = [
       channel && el("span", "channel", `[${title(channel)}] `),

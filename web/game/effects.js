@@ -1,4 +1,5 @@
 import { stand } from "./labels.js";
+import { isIgnored } from "./words.js";
 
 /** @import { Entity, Game } from "../client/index.js" */
 /** @import { Grid } from "../render/grid.js" */
@@ -33,7 +34,7 @@ export class Effects {
       if (by && by !== entity) this.#nudges.set(by, { start, at: entity });
     });
     game.on("chat", (entity, text, { channel, name }) => {
-      if (entity && !channel && !name)
+      if (entity && !channel && !name && !isIgnored(game, entity.state.player?.name))
         this.#speech.set(entity, { text, end: performance.now() + BUBBLE_MS + text.length * BUBBLE_MS_PER_LETTER });
     });
     game.on("zone", () => (this.#floating = []));

@@ -21,15 +21,15 @@ export const statName = (path) =>
 export const statValue = (path, value) =>
   path.endsWith("_ms") ? `${plain.format(value / 1000)} s` : plain.format(value);
 
-/** Such as "Damage +5". @param {Modifiers} [modifiers] @param {Record<string, any>} [data] The item's, which `add` may name. */
+/** Such as "Damage +5". @param {Modifiers} [modifiers] @param {Record<string, any>} [data] The item's, which a modifier may name. */
 export function describeModifiers(modifiers = {}, data = {}) {
   return Object.entries(modifiers).flatMap(([path, { add, times }]) => {
-    const added = typeof add === "string" ? data[add] : add;
+    const [added, factor] = [add ?? 0, times ?? 1].map((given) => (typeof given === "string" ? data[given] : given));
     const signed = (/** @type {number} */ value) => (value < 0 ? "−" : "+");
     const parts = [
-      typeof add === "string" && added === undefined && "varies",
+      (added === undefined || factor === undefined) && "varies",
       added && signed(added) + statValue(path, Math.abs(added)),
-      (times ?? 1) !== 1 && `${signed(Number(times) - 1)}${plain.format(Math.abs(Number(times) - 1) * 100)}%`,
+      (factor ?? 1) !== 1 && `${signed(factor - 1)}${plain.format(Math.abs(factor - 1) * 100)}%`,
     ].filter(Boolean);
     return parts.length ? [`${statName(path)} ${parts.join(", ")}`] : [];
   });
@@ -38,7 +38,7 @@ export function describeModifiers(modifiers = {}, data = {}) {
 /** An item's numbers, a line for each. @param {Content} content @param {Omit<Stack, "count">} stack @returns {string[]} */
 export function describeItem(content, { item, data = {} }) {
   const { modifiers = {}, bound } = content.items[item] ?? {};
-  const inModifiers = Object.values(modifiers).map(({ add }) => add);
+  const inModifiers = Object.values(modifiers).flatMap(({ add, times }) => [add, times]);
   const shown = (/** @type {unknown} */ value) =>
     typeof value === "boolean" ? (value ? "yes" : "no") : typeof value === "object" ? JSON.stringify(value) : value;
   const own = Object.entries(data).filter(([name, value]) => !inModifiers.includes(name) && (value ?? "") !== "");

@@ -1,6 +1,6 @@
 import { Refusal } from "../client/index.js";
 
-/** @import { Entity } from "../client/index.js" */
+/** @import { Entity, Game } from "../client/index.js" */
 
 /** Where the server's own sentence is for a programmer, or says too little. @type {Record<string, string>} */
 const SENTENCES = {
@@ -19,6 +19,9 @@ export function nameOf({ state, template }) {
   if (state.pickup) return title(state.pickup.item) + (state.pickup.count > 1 ? ` × ${state.pickup.count}` : "");
   return title(template);
 }
+
+/** Whether the player's `ignored` property lists a name. @param {Game} game @param {string | undefined} name */
+export const isIgnored = ({ me: { state } }, name) => Array.isArray(state.ignored) && state.ignored.includes(name);
 
 /** Such as "45 s" or "3 min", rounded up. @param {number} ms */
 export function duration(ms) {

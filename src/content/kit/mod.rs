@@ -1,5 +1,6 @@
 //! The modules that a world takes from the kit: finds them, and reads the world's settings for them.
 
+mod checks;
 mod folder;
 mod schema;
 mod texts;
@@ -10,12 +11,16 @@ pub use self::folder::{Listing, bundled_files, listings, test_world};
 use self::schema::Checker;
 use super::{
     document::Document,
-    manifest::KitKeys,
+    manifest::Manifest,
     node::{Body, Node},
     problems::{Problems, Spot},
     source::{Source, stem},
+    zones::ZoneContent,
 };
-use crate::model::{Definitions, KitModule, Name, Value};
+use crate::{
+    entity::Rules,
+    model::{Definitions, KitModule, Name, Value},
+};
 
 const MAX_MODULES: usize = 256;
 
@@ -32,8 +37,14 @@ struct Module {
 }
 
 /// From here on, `source` has the modules' templates and scripts among the world's own.
-pub fn read(chosen: &KitKeys, source: &mut Source, problems: &mut Problems) -> Kit {
-    let mut kit = Kit::default();
+pub fn read(manifest: &Manifest, source: &mut Source, problems: &mut Problems) -> Kit {
+    let (mut kit, chosen) = (Kit::default(), &manifest.kit);
+    if manifest.edition < 2 {
+        if let Some(key) = chosen.names.as_ref().or(chosen.settings.as_ref()) {
+            problems.add(&key.at, "the kit needs `edition = 2` at the top of this file");
+        }
+        return kit;
+    }
     for name in names_in(chosen.names.as_ref(), problems) {
         kit.add(name, &mut Vec::new(), source, problems);
     }
@@ -102,6 +113,17 @@ impl Kit {
             player.merge(part.clone());
         }
         player.merge(own);
+    }
+
+    /// Warns of what each module's own `check.py` finds.
+    pub fn check(
+        &self,
+        rules: &Rules,
+        zones: &BTreeMap<Name, ZoneContent>,
+        source: &mut Source,
+        problems: &mut Problems,
+    ) {
+        checks::run(self.0.iter().map(|module| &module.written), rules, zones, source, problems);
     }
 
     /// Each module's settings and texts, checked against what it declares and against the world.

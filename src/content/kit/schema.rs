@@ -14,6 +14,8 @@ const KEYS: [&str; 9] = ["type", "default", "optional", "min", "max", "values", 
 enum Type {
     Int,
     Float,
+    /// Two whole numbers, or one that stands for both.
+    Range,
     Bool,
     Text,
     Enum,
@@ -29,9 +31,10 @@ enum Type {
     Table,
 }
 
-const TYPES: [(&str, Type); 13] = [
+const TYPES: [(&str, Type); 14] = [
     ("int", Type::Int),
     ("float", Type::Float),
+    ("range", Type::Range),
     ("bool", Type::Bool),
     ("string", Type::Text),
     ("enum", Type::Enum),
@@ -87,6 +90,15 @@ impl Checker<'_> {
             Type::Float => {
                 let wanted = format!("a number from {min} to {max}");
                 node.read(&wanted, problems, |value| Some(value).filter(in_range)?.as_f64())?.into()
+            }
+            Type::Range => {
+                let wanted = format!("a whole number from {min} to {max}, or two such as `[least, most]`");
+                let ends = |value: &Value| {
+                    let ends = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+                    let [least, most] = [ends.first(), ends.last()].map(|end| end.filter(in_range)?.as_i64());
+                    (ends.len() <= 2 && least? <= most?).then_some([least?, most?])
+                };
+                node.read(&wanted, problems, ends)?.into()
             }
             Type::Bool => node.flag(problems)?.into(),
             Type::Text => node.text(problems)?.into(),

@@ -37,7 +37,7 @@ fn with(manifest: &str) -> Vec<(&str, &str)> {
 }
 
 fn manifest(rest: &str) -> String {
-    format!("# A world\nkit = ['bell']\n{WORLD}{rest}")
+    format!("edition = 2\nkit = ['bell']\n{WORLD}{rest}")
 }
 
 #[test]
@@ -87,5 +87,43 @@ fn a_missing_module_and_a_default_that_the_world_lacks_are_named() {
             ("world.toml:2", "no module `../bell`"),
             ("world.toml:2", "did you mean `rope`?"),
         ],
+    );
+}
+
+#[test]
+fn the_kit_needs_the_second_edition() {
+    let manifest = manifest("").replace("edition = 2", "");
+    assert_problems(&[("world.toml", &manifest)], &[("world.toml:2", "`edition = 2`")]);
+}
+
+#[test]
+fn a_quest_that_cannot_be_started_or_finished_is_warned_of() {
+    let manifest = format!("edition = 2\nkit = ['quests']\n{WORLD}items.gem = {{}}\nitems.egg = {{}}");
+    let quests = "[quests]\nfine = { title = '', giver = 'elder', kill.bat = 1, gather.egg = 1 }\n\
+        hermit = { title = '', giver = 'hermit' }\ngem = { title = '', giver = 'elder', gather.gem = 1 }\n\
+        elder = { title = '', giver = 'elder', kill.elder = 1 }\nbat = { title = '', giver = 'elder', talk.bat = '' }\n\
+        far = { title = '', giver = 'elder', reach.sea = { zone = 'field', x = 50 } }\n\
+        next = { title = '', giver = 'elder', after = ['fine', 'gem'] }\nloop = { title = '', giver = 'elder', after = ['loop'] }";
+    let things = "[elder]\nbehaviors.quest_giver = {}\n[hermit]\nbehaviors.quest_giver = {}\n\
+        [bat]\nbehaviors.health.attackable = true\nbehaviors.inventories.start.egg = 1";
+    let content = sound(&[
+        ("world.toml", &manifest),
+        ("kit/quests.toml", quests),
+        (super::THINGS, things),
+        ("scripts/cave.py", "def on_start(self):\n    spawn('bat', 1, 1)\n"),
+        ("maps/field.tmx", &super::map(&[r#"<object id="1" class="elder" x="0" y="0"/>"#])),
+    ]);
+    let warned = content.warnings.iter().filter(|warning| warning.file == "kit/quests.toml");
+    assert_eq!(
+        warned.map(|warning| format!("{}: {}", warning.line, warning.message)).collect::<Vec<_>>(),
+        [
+            "3: the quest `hermit` cannot be started: no `hermit` is on a map, and nothing spawns one",
+            "4: the quest `gem` cannot be finished: nothing gives `gem`",
+            "5: the quest `elder` cannot be finished: `elder` cannot be attacked",
+            "6: the quest `bat` cannot be finished: `bat` needs `behaviors.quest_giver = {}`",
+            "7: the quest `far` cannot be finished: `sea` is outside the zone `field`",
+            "8: the quest `next` cannot be started: it comes after `gem`, which can never be finished",
+            "9: the quest `loop` cannot be started: it comes after `loop`, which can never be finished",
+        ]
     );
 }

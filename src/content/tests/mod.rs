@@ -5,6 +5,7 @@ mod assets;
 mod kit;
 mod manifest;
 mod placements;
+mod sounds;
 mod templates;
 
 use std::collections::BTreeMap;

@@ -4,10 +4,13 @@ mod attributes;
 mod basics;
 mod chat;
 pub mod commit;
+mod elements;
 mod ground;
 pub mod items;
+mod kit;
 mod natives;
 mod notify;
+mod panels;
 pub mod remote;
 mod sanctions;
 mod tables;
@@ -54,18 +57,25 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("change", 2, commit::change),
     ("commit", 2, commit::commit),
     ("create", 2, commit::create),
+    ("hide", 2, panels::hide),
+    ("is_a", 2, kit::is_a),
     ("is_open", 2, ground::is_open),
+    ("item_entry", 2, panels::item_entry),
+    ("kit_setting", 2, kit::kit_setting),
+    ("kit_text", 2, kit::kit_text),
     ("new_item", 2, items::new_item),
-    ("paint", 2, ground::paint),
-    ("random_tile", 2, ground::random_tile),
     ("notify", 2, notify::notify),
+    ("paint", 2, ground::paint),
+    ("play", 2, panels::play),
+    ("random_tile", 2, ground::random_tile),
     ("remove", 2, commit::remove),
+    ("show", 2, panels::show),
     ("tile", 2, ground::tile),
     ("transfer", 2, commit::transfer),
 ];
 
 /// The decorators of the second edition, which only mark a handler.
-const MARKS: &[&str] = &["public", "when_dead"];
+const MARKS: &[&str] = &["hidden", "public", "when_dead"];
 
 #[derive(PartialEq)]
 enum On {

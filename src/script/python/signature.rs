@@ -52,6 +52,13 @@ impl Signature {
         &self.parameters[count.min(self.positional)..]
     }
 
+    /// The parameters after the first `count`, for a client to make a form of.
+    pub fn describe(&self, count: usize) -> Vec<Value> {
+        let one =
+            |it: &Parameter| serde_json::json!({ "name": it.name, "type": it.annotation, "required": it.required });
+        self.after(count).iter().map(one).collect()
+    }
+
     /// Whether `name` can be given after `count` arguments by position.
     pub fn accepts(&self, count: usize, name: &str) -> bool {
         match self.parameters.iter().skip(self.positional_only).position(|parameter| parameter.name == name) {

@@ -25,6 +25,29 @@ impl Tester<'_> {
                 Some(fields.into())
             }
             "value" => Some((&self.sim.seats.get(&id)?.picture.lock().value()).into()),
+            "panels" => {
+                let (messages, mut open) = (self.sim.seats.get(&id)?.picture.lock().clone(), Map::new());
+                for message in &messages.messages {
+                    match message {
+                        ServerMessage::Panel { name, body: Value::Null, .. } => drop(open.remove(name)),
+                        ServerMessage::Panel { name, from, title, body } => {
+                            open.insert(
+                                name.clone(),
+                                serde_json::json!({ "from": from, "title": title, "body": body }),
+                            );
+                        }
+                        _ => {}
+                    }
+                }
+                Some((&Value::from(open)).into())
+            }
+            "sounds" => {
+                let picture = self.sim.seats.get(&id)?.picture.lock();
+                let name = |it: &ServerMessage| {
+                    if let ServerMessage::Sound { name, .. } = it { Some(Data::Text(name.clone())) } else { None }
+                };
+                Some(Data::List(picture.messages.iter().filter_map(name).collect()))
+            }
             "heard" => {
                 let picture = self.sim.seats.get(&id)?.picture.lock();
                 let chat = picture.messages.iter().filter_map(|message| match message {

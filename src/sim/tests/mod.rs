@@ -7,6 +7,7 @@ mod edits;
 mod ground;
 mod harness;
 mod overload;
+mod panels;
 mod properties;
 mod races;
 mod reload;

@@ -1,0 +1,82 @@
+"""On a player: writing and taking letters."""
+
+from lib.kit import ask_service, button, cards, dim, field, is_count, is_goods, tab
+
+SERVICE = "mail_service"
+
+LONGEST_TEXT = 500
+# So that a full inbox fits in one answer.
+MOST_BYTES = 600
+MOST_KINDS = 8
+
+
+def perform_mail(self: Self, player: Entity):
+    letters = ask_service(SERVICE, "list")
+    if isinstance(letters, str):
+        return letters
+    form = [
+        field("mail.to", "to", min=1),
+        field("mail.text", "text", max=LONGEST_TEXT),
+        field("mail.items", "items", type="items"),
+        button("mail.send", "mail_send"),
+    ]
+    tabs = [tab("mail.inbox", cards([card(it) for it in letters[:20]], "mail.empty", 4)), tab("mail.write", *form)]
+    show(self, "mail", title=kit_text("mail.mail"), body=[{"tabs": tabs}])
+
+
+@hidden
+def perform_mail_list(self: Self, player: Entity):
+    return ask_service(SERVICE, "list")
+
+
+@hidden
+def perform_mail_send(self: Self, player: Entity, to: str, text: str = "", items: dict = None):
+    items = items or {}
+    if len(text) > LONGEST_TEXT or len(text.encode()) > MOST_BYTES or len(items) > MOST_KINDS:
+        return "too_long"
+    if not (text.strip() or items) or not all(is_count(count) for count in items.values()):
+        return "bad_request"
+    if not is_goods(items, self, MOST_KINDS):
+        return "missing_items"
+    if sum(count for key, count in items.items() if self.items(key)[0].id) > MOST_KINDS:
+        return "too_long"
+    if text.strip() and self.may_chat(text[:100]) == "muted":
+        return "muted"
+    who = character(to)
+    if who is None:
+        return "no_such_player"
+    room = ask_service(SERVICE, "room", owner=who.id)
+    if room is not True:
+        return room
+    done = commit(post(self, service(SERVICE), items, "letter", owner=who.id, writer=self.player.name, text=text))
+    if not done:
+        return done.reason
+    tell(self, kit_text("mail.sent", name=who.name), channel="mail")
+
+
+@hidden
+def perform_mail_take(self: Self, player: Entity, id: str):
+    done = ask_service(SERVICE, "take", id=id[:50])
+    if done is not True:
+        return done
+    perform_mail(self, self)
+
+
+def on_start(self: Self):
+    letters = ask_service(SERVICE, "list")
+    if letters and not isinstance(letters, str):
+        tell(self, kit_text("mail.waiting", count=len(letters)), channel="mail")
+
+
+def on_mail_news(self: Self, sender: str, goods: dict[str, int], text: str):
+    tell(self, text, channel="mail")
+
+
+def card(letter: dict[str, Any]) -> dict[str, Any]:
+    unique = letter.get("unique", [])
+    plain = [
+        {"item": item, "count": n} for item, n in letter["items"].items() if item not in [it["item"] for it in unique]
+    ]
+    act = button("mail.take" if letter["items"] else "mail.discard", "mail_take", id=letter["id"])
+    heading = dim("mail.from", name=letter["from"] or kit_text("mail.someone"))
+    return {"row": [{"column": [heading, letter["text"], *plain, *unique]}, act]}
