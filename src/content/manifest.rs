@@ -123,9 +123,13 @@ fn url(node: &Node, problems: &mut Problems) -> Option<String> {
 fn zones(world: Fields, problems: &mut Problems) -> BTreeMap<Name, Option<ZoneEntry>> {
     world.need("zones", "{ meadow = { map = \"maps/meadow.tmx\" } }", problems);
     let mut names = Names::new("zone", Rule::Label);
-    let entries = world.entries("zones", MAX_ZONES, problems).iter().map(|node| {
+    let raised = problems.raised();
+    let entries = world.entries("zones", MAX_ZONES, problems);
+    // With too many, no map is read, so that the refusal comes first.
+    let too_many = problems.raised() > raised;
+    let entries = entries.iter().map(|node| {
         names.claim(&node.key, &node.at, problems);
-        (node.key.as_str().into(), zone(node, problems))
+        (node.key.as_str().into(), zone(node, problems).filter(|_| !too_many))
     });
     entries.collect()
 }

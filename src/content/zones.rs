@@ -22,7 +22,6 @@ pub const MAX_WORLD_TILES: u64 = 1 << 28;
 pub struct ZoneContent {
     pub terrain: Arc<ZoneTerrain>,
     /// Tiled's own coordinates of the tile (0, 0).
-    #[allow(dead_code)]
     pub origin: Tile,
     /// In the order of their Tiled ids.
     pub placements: Vec<Placement>,

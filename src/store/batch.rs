@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 use super::{
     error::Result,
     format::{ARRIVAL, ITEM, MAP_OBJECT, json},
+    goods,
     layout::Layout,
     parcel_rows::{PARCEL_TABLE, parcel_row},
+    occupancy,
     rows::Rows,
     sql::{Cell, Db},
     table_rows, uniques,
@@ -157,8 +159,8 @@ impl Batch {
         });
     }
 
-    /// Returns how many rows it wrote or deleted.
-    pub fn write(&self, db: &mut Db, layout: &Layout) -> Result<usize> {
+    /// Returns how many rows it wrote or deleted. `carefully` is slower, but gets past an entity that is rejected.
+    pub fn write(&self, db: &mut Db, layout: &Layout, carefully: bool) -> Result<usize> {
         // In order, neighbours share pages.
         let mut entries: Vec<(Id, &Entry)> = self.entities.iter().map(|(id, entry)| (*id, entry)).collect();
         entries.sort_unstable_by_key(|(id, _)| *id);
@@ -182,15 +184,16 @@ impl Batch {
             };
             written += deleted.len() + saved.len();
             db.delete(&table.shape, 1, deleted.into_iter().map(Cell::from))?;
-            db.upsert(&table.shape, saved.into_iter().flat_map(|row| table.cells(row)))?;
+            table.save(db, &saved, carefully)?;
         }
+        occupancy::add(db, entries.iter().filter_map(|(_, entry)| entry.row.as_ref()))?;
 
         let held = || entries.iter().flat_map(|(id, entry)| entry.counts.iter().map(|(key, count)| (*id, key, *count)));
         let emptied = held().filter(|(.., count)| *count == 0);
         db.delete(&ITEM, 1, entries.iter().filter(|(_, entry)| entry.clears_items).map(|(id, _)| (*id).into()))?;
         db.delete(&ITEM, 3, emptied.flat_map(|(id, (place, item), _)| [id.into(), (**place).into(), (**item).into()]))?;
         let filled = held().filter(|(.., count)| *count > 0);
-        db.upsert(&ITEM, filled.flat_map(|(id, (place, item), count)| item_cells(id, place, item, count)))?;
+        db.upsert(&ITEM, filled.flat_map(|(id, (place, item), count)| goods::cells(id, place, item, count)))?;
         written += uniques::write(db, entries.iter().map(|(id, entry)| (*id, entry.clears_items, &entry.uniques)))?;
         written +=
             table_rows::write(db, entries.iter().map(|(id, entry)| (*id, entry.clears_items, &entry.table_rows)))?;
@@ -223,19 +226,6 @@ impl Unwritten {
     pub fn pass<'a>(&mut self, written: impl Iterator<Item = &'a Id>) {
         self.after = written.copied().filter(|id| self.contains(*id)).max().unwrap_or(self.after);
     }
-}
-
-pub fn counts(items: Vec<Holding>) -> Counts {
-    let mut counts = Counts::new();
-    for Holding { place, item, count, .. } in items {
-        let total = counts.entry((place, item)).or_default();
-        *total = total.saturating_add(count);
-    }
-    counts
-}
-
-pub fn item_cells<'a>(owner: Id, place: &'a str, item: &'a str, count: u64) -> [Cell<'a>; 4] {
-    [owner.into(), place.into(), item.into(), Cell::Int(count.try_into().unwrap_or(i64::MAX))]
 }
 
 pub fn object_cells(Placed { zone, entity, placement }: &Placed) -> [Cell<'_>; 4] {

@@ -9,6 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// Nothing was changed, and a later try may work.
     Failed(String),
+    /// The database will never take these values, though it works.
+    Rejected(String),
     /// The commit itself failed, so it may or may not have happened.
     Unsure(String),
     /// The database moved on without this server, which must never write to it again.
@@ -33,7 +35,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Failed(message) | Self::Unsure(message) => f.write_str(message),
+            Self::Failed(message) | Self::Rejected(message) | Self::Unsure(message) => f.write_str(message),
             Self::Superseded => f.write_str("it was changed while this server was cut off from it; restart the server"),
             Self::Problems(_) => f.write_str("its saved data does not fit the world's content"),
         }

@@ -14,7 +14,7 @@ use super::{
         Storage::{self, Int, Json, Text},
     },
 };
-use crate::model::{Name, PropertyType};
+use crate::model::{Name, PropertyType, Tile};
 
 /// Goes up whenever an older server could misread what a newer one wrote.
 pub const FORMAT: u32 = 2;
@@ -44,6 +44,9 @@ pub static MIGRATION: LazyLock<Shape> = LazyLock::new(|| Shape::new("migration",
 /// Entities on their way between the nodes of a cluster. It exists only while there is one.
 pub static ARRIVAL: LazyLock<Shape> =
     LazyLock::new(|| Shape::new("dormouse_arrival", 1, [("id", Text), ("zone", Text), ("traveller", Text)]));
+
+pub static OCCUPANCY: LazyLock<Shape> =
+    LazyLock::new(|| Shape::new("dormouse_occupancy", 2, [("zone", Text), ("template", Text)]));
 
 /// The columns that every entity's table begins with.
 pub const ENTITY_COLUMNS: [(&str, Storage); 5] =
@@ -123,6 +126,19 @@ pub struct Schema {
     pub players: BTreeSet<Name>,
     pub items: BTreeSet<Name>,
     pub zones: BTreeSet<Name>,
+    /// By zone. Format 1 has none.
+    #[serde(default)]
+    pub grounds: BTreeMap<Name, Ground>,
+}
+
+/// Where a zone's map lay.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ground {
+    /// Tiled's own coordinates of the tile (0, 0).
+    pub origin: Tile,
+    pub size: (u32, u32),
+    /// The tiles that the world's files send players to, by a description of what does.
+    pub entrances: BTreeMap<String, Tile>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -130,6 +146,13 @@ pub struct Table {
     pub name: String,
     /// By the name of the property.
     pub columns: BTreeMap<Name, Column>,
+}
+
+impl Table {
+    /// An entity's table as only its key.
+    pub fn ids(name: &str) -> Shape {
+        Shape::new(name, 1, [ENTITY_COLUMNS[0]])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -8,7 +8,8 @@ use std::{
 use super::{
     error::{Error, Result},
     format::{ENTITY_COLUMNS, Schema, Status, Table, json},
-    sql::{Cell, Shape, Storage},
+    overflow,
+    sql::{Cell, Db, Shape, Storage},
 };
 use crate::model::{Definitions, Inner, Name, Property, PropertyType, Snapshot, Template, Tile, Value, Values};
 
@@ -60,11 +61,23 @@ impl EntityTable {
         }))
     }
 
+    /// Without `carefully`, one row that the database rejects fails them all.
+    pub fn save(&self, db: &mut Db, rows: &[&Snapshot], carefully: bool) -> Result<()> {
+        let cells = rows.iter().flat_map(|row| self.cells(row));
+        if !carefully {
+            return db.upsert(&self.shape, cells);
+        }
+        for (id, cause) in overflow::save(db, &self.shape, &cells.collect::<Vec<_>>())? {
+            log::error!("a change to the {} {id} is not saved, as the database rejects it: {cause}", self.template);
+        }
+        Ok(())
+    }
+
     /// `zone` is shared with the snapshot when the row is in it.
     pub fn snapshot(&self, row: &[Cell], zone: &Name) -> Result<Snapshot> {
         let id = row[0].id()?;
         let read = || {
-            let mut values = Values::new();
+            let (row, mut values) = (overflow::unpack(&self.shape, row)?, Values::new());
             for ((name, property), cell) in self.properties.iter().zip(&row[ENTITY_COLUMNS.len()..]) {
                 if let Some(value) = decode(&property.kind, cell).filter(|value| *value != property.default) {
                     let value = property.admit(value).map_err(|fault| Error::failed(format!("`{name}` {fault}")))?;
@@ -92,6 +105,12 @@ impl EntityTable {
     pub fn as_loaded(&self, snapshot: &Snapshot) -> Result<Snapshot> {
         self.snapshot(&self.cells(snapshot).collect::<Vec<_>>(), &snapshot.zone)
     }
+}
+
+/// A table with every column that it has, saved to or not.
+pub fn stored_shape(table: &Table) -> Shape {
+    let stored = table.columns.values().map(|column| (&*column.name, storage(&column.kind)));
+    Shape::new(&table.name, 1, ENTITY_COLUMNS.into_iter().chain(stored))
 }
 
 pub fn storage(kind: &PropertyType) -> Storage {

@@ -2,16 +2,18 @@
 
 use std::mem;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{
-    batch::{Entry, counts},
+    batch::Entry,
     error::{Error, Result},
-    format::{ITEM, MAP_OBJECT, NOT_A_CHARACTER},
+    format::{MAP_OBJECT, NOT_A_CHARACTER},
+    goods,
     layout::Layout,
     link::{Access, Link},
+    occupancy,
     sql::{Cell, Db},
-    table_rows, uniques,
+    table_rows,
 };
 use crate::model::{Holding, Id, Name, Placed, Record, TableRow};
 
@@ -19,18 +21,14 @@ const RECORDS_AT_ONCE: usize = 4096;
 
 pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, mut deliver: impl FnMut(Vec<Record>)) -> Result<Vec<Placed>> {
     let parameters = [Cell::from(&**zone)];
-    let mut names = Names::default();
     let mut records = Vec::new();
-    for table in layout.tables.values() {
+    for table in occupancy::templates_in(db, zone)?.iter().filter_map(|template| layout.tables.get(template)) {
         let mut items = FxHashMap::<Id, Vec<Holding>>::default();
-        let owners = format!("SELECT id FROM {} WHERE zone = $1", table.shape.table);
-        let sql = format!("{} JOIN ({owners}) AS entity ON id = owner WHERE {NOT_A_CHARACTER}", ITEM.select());
-        db.each(&sql, &parameters, |row| {
-            items.entry(row[0].id()?).or_default().push(names.holding(row)?);
-            Ok(())
+        let owners = format!("SELECT id FROM {} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER}", table.shape.table);
+        let is_here = format!("owner IN ({owners})");
+        goods::each(db, &is_here, &parameters, |id, held| {
+            items.entry(id).or_default().push(held)
         })?;
-        let is_here = format!("owner IN (SELECT id FROM ({owners}) AS entity WHERE {NOT_A_CHARACTER})");
-        uniques::read(db, &is_here, &parameters, |owner, held| items.entry(owner).or_default().push(held))?;
         let mut rows = FxHashMap::<Id, Vec<TableRow>>::default();
         table_rows::read(db, &is_here, &parameters, |owner, row| rows.entry(owner).or_default().push(row))?;
 
@@ -87,35 +85,8 @@ fn saved(db: &mut Db, layout: &Layout, id: Id) -> Result<Entry> {
             break;
         }
     }
-    let mut items = Vec::new();
-    let mut names = Names::default();
-    let sql = format!("{} WHERE owner = $1", ITEM.select());
-    db.each(&sql, &parameters, |row| names.holding(row).map(|holding| items.push(holding)))?;
-    let mut entry = Entry { row, counts: counts(items), ..Entry::default() };
-    uniques::read(db, "owner = $1", &parameters, |_, held| entry.hold(held))?;
+    let mut entry = Entry { row, ..Entry::default() };
+    goods::each(db, "owner = $1", &parameters, |_, held| entry.hold(held))?;
     table_rows::read(db, "owner = $1", &parameters, |_, row| entry.set_row(row))?;
     Ok(entry)
-}
-
-/// Lets a million holdings of one item share its name.
-#[derive(Default)]
-pub struct Names(FxHashSet<Name>);
-
-impl Names {
-    fn share(&mut self, name: &str) -> Name {
-        self.0.get(name).cloned().unwrap_or_else(|| {
-            let name = Name::from(name);
-            self.0.insert(name.clone());
-            name
-        })
-    }
-
-    pub fn holding(&mut self, row: &[Cell]) -> Result<Holding> {
-        Ok(Holding {
-            place: self.share(row[1].text()?),
-            item: self.share(row[2].text()?),
-            count: row[3].int()?,
-            unique: None,
-        })
-    }
 }

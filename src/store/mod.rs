@@ -10,15 +10,18 @@ mod deleted;
 mod error;
 mod evolve;
 mod format;
+mod goods;
 mod hook_queue;
 mod hooks;
 mod layout;
 mod link;
 mod load;
+mod occupancy;
 mod offline;
 mod painted;
 mod parcel_rows;
 mod parcels;
+mod overflow;
 mod queue;
 mod reader;
 mod rows;
@@ -186,9 +189,13 @@ impl Store {
     /// Saves what waits, giving a failing database some seconds to return, and unlocks it. Later writes are dropped.
     pub async fn close(&self) -> Result<(), Refusal> {
         self.commit();
-        if matches!(self.0.engine, Engine::Threaded(Some(_))) && self.healthy() {
+        if let Engine::Threaded(Some(reader)) = &self.0.engine
+            && self.healthy()
+        {
             // The last connection to close folds SQLite's log into the file, and only the writer may.
-            let disconnect = |link: &mut Link| {
+            let spare = reader.spare.clone();
+            let disconnect = move |link: &mut Link| {
+                drop(spare.lock().take());
                 link.disconnect();
                 Ok(())
             };
@@ -254,11 +261,11 @@ impl Store {
     }
 
     /// Fits the saved data to reloaded content: all of it, or on any problem none. Nothing may be written
-    /// meanwhile, except in a dry run. `live` is every entity in the world, for a store that does not keep them.
+    /// meanwhile, except in a dry run. `live` would save the whole world, for a store that does not keep them.
     pub async fn evolve(
         &self,
         content: Arc<Content>,
-        live: Vec<Record>,
+        live: Vec<Change>,
         dry_run: bool,
     ) -> Result<Evolved, Vec<Problem>> {
         let down = || Error::failed("it is not available now");

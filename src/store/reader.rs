@@ -2,9 +2,14 @@
 
 use std::{
     io,
-    sync::mpsc::{self, SyncSender},
+    sync::{
+        Arc,
+        mpsc::{self, SyncSender},
+    },
     thread,
 };
+
+use parking_lot::Mutex;
 
 use super::{
     link::{Access, Address, Link},
@@ -21,6 +26,9 @@ pub type Lookup = Box<dyn FnOnce(&mut Link) + Send>;
 
 pub struct Reader {
     address: Address,
+    /// The connection of the last long read, since opening one costs as much as there are tables.
+    /// Before `lookups`, so that the thread is the last to hold it: see [`super::sql::postgres`].
+    pub spare: Arc<Mutex<Option<Link>>>,
     lookups: SyncSender<Lookup>,
     crew: Crew,
 }
@@ -30,10 +38,13 @@ impl Reader {
     pub fn start(address: &Address) -> io::Result<Self> {
         let (lookups, incoming) = mpsc::sync_channel::<Lookup>(MAX_LOOKUPS_WAITING);
         let mut link = Link::new(address.clone(), Access::Read);
-        thread::Builder::new()
-            .name("store reader".into())
-            .spawn(move || incoming.iter().for_each(|job| job(&mut link)))?;
-        Ok(Self { address: address.clone(), lookups, crew: Crew::new("store loader", LONG_READS_AT_ONCE) })
+        let spare = Arc::<Mutex<Option<Link>>>::default();
+        let kept = spare.clone();
+        thread::Builder::new().name("store reader".into()).spawn(move || {
+            incoming.iter().for_each(|job| job(&mut link));
+            drop(kept);
+        })?;
+        Ok(Self { address: address.clone(), spare, lookups, crew: Crew::new("store loader", LONG_READS_AT_ONCE) })
     }
 
     /// Drops the lookup if too many wait.
@@ -45,7 +56,13 @@ impl Reader {
         &self,
         work: impl FnOnce(&mut Link) -> T + Send + 'static,
     ) -> Option<T> {
-        let address = self.address.clone();
-        self.crew.run(move || work(&mut Link::new(address, Access::Read))).await
+        let (address, spare) = (self.address.clone(), self.spare.clone());
+        let read = move || {
+            let mut link = spare.lock().take().unwrap_or_else(|| Link::new(address, Access::Read));
+            let outcome = work(&mut link);
+            *spare.lock() = Some(link);
+            outcome
+        };
+        self.crew.run(read).await
     }
 }

@@ -39,6 +39,7 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Fill(|db| Claim::default().write(db).and_then(|()| Schema::default().write(db))),
     ],
     &[
+        Step::Table(&format::OCCUPANCY, ""),
         // Items.
         Step::Table(&UNIQUE_ITEM, ""),
         Step::Index(&UNIQUE_ITEM, "owner"),

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     content::Content,
-    model::{Change, Ids, Millis, Record},
+    model::{Change, Ids, Millis},
 };
 
 /// How long a stop, or a reload whose commit got no answer, keeps trying a failing database.
@@ -149,15 +149,21 @@ impl Writer {
 
     fn write(&mut self, batch: &Batch, sign_ins: &[SignIn]) -> Result<(usize, Vec<Admission>)> {
         let layout = self.layout.read().clone();
-        self.link.transaction(Access::Write, |db| {
-            self.to_undo.iter().try_for_each(|sign_in| sign_in.undo(db))?;
-            let rows = batch.write(db, &layout)?;
-            Ok((rows, sign_ins.iter().map(|sign_in| sign_in.write(db)).collect::<Result<_>>()?))
-        })
+        let mut attempt = |carefully| {
+            self.link.transaction(Access::Write, |db| {
+                self.to_undo.iter().try_for_each(|sign_in| sign_in.undo(db))?;
+                let rows = batch.write(db, &layout, carefully)?;
+                Ok((rows, sign_ins.iter().map(|sign_in| sign_in.write(db)).collect::<Result<_>>()?))
+            })
+        };
+        match attempt(false) {
+            Err(Error::Rejected(_)) => attempt(true),
+            outcome => outcome,
+        }
     }
 
     /// A reload. `live` is in the tables only while it lasts.
-    pub fn evolve(&mut self, content: &Content, live: Vec<Record>, dry_run: bool) -> Result<Evolved> {
+    pub fn evolve(&mut self, content: &Content, live: Vec<Change>, dry_run: bool) -> Result<Evolved> {
         self.commit()?;
         let shared = self.layout.clone();
         let mut layout = shared.write();
@@ -167,15 +173,18 @@ impl Writer {
         let outcome = self.link.transaction(Access::Write, |db| {
             db.execute("SAVEPOINT before_live", &[])?;
             let mut batch = Batch::default();
-            live.into_iter().for_each(|record| batch.add(Change::Keep(record.into())));
-            batch.write(db, &layout)?;
+            live.into_iter().for_each(|change| batch.add(change));
+            batch.write(db, &layout, false)?;
             let mut evolution = Evolution::survey(db, content)?;
             let applies = !dry_run && evolution.changes_anything();
             let next = Layout::new(&evolution.schema, &content.rules.definitions);
             if applies {
                 evolution.apply(db)?;
                 after.write(db)?;
-                departure(&batch, &evolution.evolved).write(db, &next)?;
+                departure(&batch, &evolution.evolved).write(db, &next, false)?;
+                if !batch.is_empty() {
+                    db.execute("DELETE FROM map_object", &[])?;
+                }
             } else {
                 db.execute("ROLLBACK TO before_live", &[])?;
             }
@@ -233,7 +242,8 @@ fn patiently<T>(patience: Duration, mut attempt: impl FnMut() -> Result<T>) -> R
 fn departure(visitors: &Batch, evolved: &Evolved) -> Batch {
     let mut batch = Batch::default();
     for row in visitors.entities.values().filter_map(|entry| entry.row.as_ref()) {
-        if let Some(template) = evolved.renames.template(&row.template) {
+        let adopted = evolved.renames.maps.adopted.get(&row.id).map(|placed| &placed.placement.template);
+        if let Some(template) = adopted.or(evolved.renames.template(&row.template)) {
             batch.add(Change::Delete { id: row.id, template: template.clone() });
         }
     }

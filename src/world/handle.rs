@@ -105,7 +105,13 @@ impl World {
 
     /// On any problem the old content goes on. With `pulled`, a cluster's other nodes pull their own checkouts too.
     pub async fn reload(&self, content: impl Into<Arc<Content>>, dry_run: bool, pulled: bool) -> Plan {
-        self.router.reload(content.into(), dry_run, pulled).await
+        let (old, new) = (self.content(), content.into());
+        let mut plan = self.router.reload(new.clone(), dry_run, pulled).await?;
+        plan.extend(super::plan::live_changes(&old, &new));
+        if plan.is_empty() && old.fingerprint != new.fingerprint {
+            plan.push("Take up the other edits to the world's files.".into());
+        }
+        Ok(plan)
     }
 
     /// Succeeds once all that has happened is durable.

@@ -13,6 +13,7 @@ mod map_objects;
 mod node;
 mod options;
 mod parcels;
+mod plan;
 mod query;
 mod reload;
 mod router;

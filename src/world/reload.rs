@@ -46,8 +46,8 @@ impl Node {
 
     async fn apply(&self, content: Arc<Content>, Evolved { steps, migrated, renames }: Evolved) -> Vec<String> {
         let placed = placed_by_zone(&self.zones(), &renames, &content);
-        let changes =
-            ReloadChanges { migrated, templates: renames.templates, items: renames.items, zones: renames.zones };
+        let Renames { templates, items, zones, maps, .. } = renames;
+        let changes = ReloadChanges { migrated, templates, items, zones, maps: *maps };
         let old = std::mem::replace(&mut *self.content.write(), content.clone());
         let mut edits = self.rebuild_zones(&old, &content, Arc::new(changes), placed).await;
         // Before any script starts, so that each finds the new objects.
@@ -107,7 +107,7 @@ impl Node {
 fn placed_by_zone(zones: &[Arc<Zone>], renames: &Renames, content: &Content) -> BTreeMap<Name, Vec<Placed>> {
     let mut by_zone = BTreeMap::<_, Vec<_>>::new();
     let followed = zones.iter().flat_map(|zone| take(&mut *zone.placed.lock()));
-    for placed in followed.filter_map(|placed| renames.map_object(placed, &content.rules.definitions)) {
+    for placed in renames.map_objects(followed, &content.rules.definitions) {
         by_zone.entry(placed.zone.clone()).or_default().push(placed);
     }
     by_zone

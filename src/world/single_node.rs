@@ -16,7 +16,7 @@ use super::{
 use crate::{
     content::Content,
     entity::{Chain, Client, Command, Host, Mail, Outcome, Reply},
-    model::{Area, Character, ClientMessage, Id, Name, Problem, Refusal, ServerMessage, Sink},
+    model::{Area, Change, Character, ClientMessage, Id, Name, Problem, Refusal, ServerMessage, Sink},
     store::Evolved,
     zone::Call,
 };
@@ -46,7 +46,10 @@ impl SingleNode {
         if !self.0.store.keeps_everything() {
             self.0.tell_all(|chain| Call::Gather(live.clone(), chain)).await;
         }
-        let live = take(&mut *live.lock());
+        let mut live: Vec<_> = take(&mut *live.lock()).into_iter().map(|record| Change::Keep(record.into())).collect();
+        for zone in self.0.zones().iter().filter(|_| !self.0.store.keeps_everything()) {
+            live.extend(zone.placed.lock().iter().map(|placed| Change::Place(placed.clone().into())));
+        }
         self.0.store.evolve(content, live, dry_run).await
     }
 

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     entity::{Blueprint, Cause, PendingExit, Rules, Spec, Turn, Writer, admit},
-    model::{Id, Inner, Name, SavedBehavior, Value, Values},
+    model::{Id, Inner, MapChanges, Name, SavedBehavior, Value, Values},
 };
 
 /// Old names, each with its new one, or with none if what it named is discarded.
@@ -22,6 +22,7 @@ pub struct ReloadChanges {
     pub templates: Renamed,
     pub items: Renamed,
     pub zones: Renamed,
+    pub maps: MapChanges,
 }
 
 /// Today's name, or `None` if what it named is discarded.
@@ -90,7 +91,11 @@ impl Turn<'_> {
     pub fn apply_reload(&mut self, changes: &ReloadChanges, resend_zone: bool) {
         let rules = &*self.content.rules;
         let old = self.entity.blueprint.clone();
-        let name = follow(&changes.templates, &old.name).and_then(|name| rules.current_name(name));
+        if changes.maps.removed.contains(&self.entity.id) {
+            return self.remove_with_its_object();
+        }
+        let adopted = changes.maps.adopted.get(&self.entity.id).map(|placed| &placed.placement.template);
+        let name = adopted.or(follow(&changes.templates, &old.name)).and_then(|name| rules.current_name(name));
         let name = name.or(self.entity.flags.character.then_some(&rules.definitions.player));
         let Some(blueprint) = name.and_then(|name| rules.blueprint(name).ok()) else { return self.discard() };
         let before = self.entity.snapshot(&self.zone.name).inner;
@@ -100,6 +105,9 @@ impl Turn<'_> {
         self.entity.blueprint = blueprint.clone();
         self.refit_kept();
         self.rename_goods(&changes.items);
+        for held in changes.maps.received.get(&self.entity.id).into_iter().flatten() {
+            self.entity.ledger_mut().put(&held.place, &held.lot());
+        }
         self.fit_goods();
         self.fit_tables();
         self.dirty.inbox = true;
@@ -112,16 +120,23 @@ impl Turn<'_> {
         if resend_zone || old.name != blueprint.name {
             self.greet_again();
         }
-        self.fit_to_zone(&changes.zones);
+        self.fit_to_zone(changes);
     }
 
-    /// Its map may have shrunk, and its zone may have been renamed or discarded.
-    fn fit_to_zone(&mut self, zones: &Renamed) {
-        let (world, here) = (&self.content.rules.definitions, self.entity.tile);
-        match follow(zones, &self.zone.name).filter(|zone| world.zones.contains_key(*zone)) {
+    /// Its map may have shrunk or shifted, its object may be another, and its zone may have been renamed or discarded.
+    fn fit_to_zone(&mut self, ReloadChanges { zones, maps, .. }: &ReloadChanges) {
+        let world = &self.content.rules.definitions;
+        let (zone, here, home) = match maps.adopted.get(&self.entity.id) {
+            Some(placed) => (Some(&placed.zone), placed.placement.tile, placed.placement.tile),
+            None => {
+                let [here, home] = [self.entity.tile, self.entity.home].map(|tile| maps.shifted(&self.zone.name, tile));
+                (follow(zones, &self.zone.name), here, home)
+            }
+        };
+        match zone.filter(|zone| world.zones.contains_key(*zone)) {
             Some(zone) if *zone == self.zone.name => {
-                self.entity.home = self.content.terrain.clamp(self.entity.home);
-                if !self.content.terrain.contains(here) {
+                self.entity.home = self.content.terrain.clamp(home);
+                if self.content.terrain.clamp(here) != self.entity.tile {
                     self.relocate(self.content.terrain.clamp(here), 0);
                 }
             }
@@ -131,6 +146,13 @@ impl Turn<'_> {
             }
             None => self.discard(),
         }
+    }
+
+    /// The store has deleted its row and its goods already, but its behaviors end as at any despawn.
+    fn remove_with_its_object(&mut self) {
+        self.entity.saved = false;
+        *self.entity.ledger_mut() = Default::default();
+        self.request_exit(PendingExit::Despawn);
     }
 
     /// The store has agreed to this, and has dropped its row already.

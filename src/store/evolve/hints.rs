@@ -13,6 +13,12 @@ pub fn entities(count: u64) -> String {
     format!("{count} saved {}", if count == 1 { "entity" } else { "entities" })
 }
 
+/// The first few, and how many more there are.
+pub fn listed(all: &[String], most: usize) -> String {
+    let more = if all.len() > most { format!(" and {} more", all.len() - most) } else { String::new() };
+    all[..all.len().min(most)].join(", ") + &more
+}
+
 /// A name for the next migration's file.
 pub fn next_migration(content: &Content) -> String {
     let numbers = content.migrations.iter().filter_map(|migration| migration.name().split('_').next()?.parse().ok());
@@ -40,17 +46,22 @@ pub fn at_property(content: &Content, template: &str, property: &str, message: S
     let read = |path: String| Some((content.folder.read_text(&path, MAX_SEARCHED_BYTES).ok()?, path));
     let files: Vec<_> = paths.into_iter().filter_map(read).collect();
     let ancestors = content.rules.definitions.templates.get(template).into_iter().flat_map(|found| &found.ancestors);
-    let place = [template]
-        .into_iter()
-        .chain(ancestors.map(|name| &**name))
-        .find_map(|template| files.iter().find_map(|(text, path)| Some((&**path, line_of(text, template, property)?))));
+    let place = [template].into_iter().chain(ancestors.map(|name| &**name)).find_map(|template| {
+        files.iter().find_map(|(text, path)| Some((&**path, line_of(text, &[template, "properties", property])?)))
+    });
     let (file, line) = place.unwrap_or(("world.toml", 1));
     Problem::new(file, line, message)
 }
 
-fn line_of(text: &str, template: &str, property: &str) -> Option<u32> {
-    let document = toml::de::DeTable::parse(text).ok()?;
-    let properties = document.get_ref().get(template)?.get_ref().get("properties")?.get_ref().as_table()?;
-    let (key, _) = properties.iter().find(|(key, _)| key.get_ref() == property)?;
+/// Points at the zone's entry in the manifest.
+pub fn at_zone(content: &Content, zone: &str, message: String) -> Problem {
+    let text = content.folder.read_text("world.toml", MAX_SEARCHED_BYTES).unwrap_or_default();
+    Problem::new("world.toml", line_of(&text, &["zones", zone]).unwrap_or(1), message)
+}
+
+fn line_of(text: &str, path: &[&str]) -> Option<u32> {
+    let (document, (last, above)) = (toml::de::DeTable::parse(text).ok()?, path.split_last()?);
+    let table = above.iter().try_fold(document.get_ref(), |table, key| table.get(*key)?.get_ref().as_table())?;
+    let (key, _) = table.iter().find(|(key, _)| key.get_ref() == last)?;
     u32::try_from(text.get(..key.span().start)?.matches('\n').count() + 1).ok()
 }

@@ -1,71 +1,26 @@
 //! Names that changed or went, and the items, zones and map objects that are saved under them.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    mem,
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    hints,
+    names::{NameMap, Names, Renames, by_was},
+    survey::{Survey, statement},
 };
-
-use serde::{Deserialize, Serialize};
-
-use super::{Operation, Survey, hints};
 use crate::{
     entity::follow,
-    model::{Definitions, Id, Map, Name, Placed, Problem, Value, suggest},
+    model::{Id, Name, Problem, Value, suggest},
     store::{
-        batch::{item_cells, object_cells},
+        batch::object_cells,
         error::{Error, Result},
         format::{ITEM, MAP_OBJECT, NOT_A_CHARACTER, Table},
-        load,
+        goods, load,
         sql::{Cell, quote},
     },
 };
 
 /// A migration's function `migrate__names` is called as if for a template of this name.
 const NAMES_HOOK: &str = "_names";
-
-/// From a name in the saved data to today's, or to `None` where the data is discarded.
-pub type NameMap = BTreeMap<Name, Option<Name>>;
-
-/// A name that is not listed stays as it is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Renames {
-    pub templates: NameMap,
-    pub items: NameMap,
-    pub zones: NameMap,
-    /// Today's zones that take in the entities of more than one saved zone.
-    #[serde(skip)]
-    merged_zones: BTreeSet<Name>,
-}
-
-impl Renames {
-    pub fn template<'a>(&'a self, name: &'a Name) -> Option<&'a Name> {
-        follow(&self.templates, name)
-    }
-
-    pub fn item<'a>(&'a self, name: &'a Name) -> Option<&'a Name> {
-        follow(&self.items, name)
-    }
-
-    pub fn zone<'a>(&'a self, name: &'a Name) -> Option<&'a Name> {
-        follow(&self.zones, name)
-    }
-
-    /// What is known of a map object, under today's names. Without this, a rename would look like an edit of the map.
-    pub fn map_object(&self, mut placed: Placed, today: &Definitions) -> Option<Placed> {
-        // Tiled's ids mean nothing in another map, so what is merged into another zone is no longer a map object.
-        let zone = self.zone(&placed.zone).filter(|now| **now == placed.zone || !self.merged_zones.contains(*now));
-        placed.zone = zone?.clone();
-        let placement = &mut placed.placement;
-        placement.template = self.template(&placement.template)?.clone();
-        let properties = today.templates.get(&placement.template).map(|template| &template.properties);
-        let was = by_was(properties.into_iter().flatten().map(|(name, property)| (name, &property.was)));
-        let now = |name: &str| was.get(name).and_then(Option::as_deref).unwrap_or(name).to_owned();
-        placement.set = mem::take(&mut placement.set).into_iter().map(|(name, value)| (now(&name), value)).collect();
-        placement.links = placement.links.iter().map(|(name, object)| (now(name).into(), *object)).collect();
-        Some(placed)
-    }
-}
 
 /// Follows `so_far` by `next`, for each of the saved names.
 fn compose<'a>(so_far: &mut NameMap, next: &NameMap, saved: impl IntoIterator<Item = &'a Name>) {
@@ -79,27 +34,55 @@ fn compose<'a>(so_far: &mut NameMap, next: &NameMap, saved: impl IntoIterator<It
     }
 }
 
-fn by_was<'a>(things: impl Iterator<Item = (&'a Name, &'a Option<Name>)>) -> NameMap {
-    things.filter_map(|(name, was)| Some((was.clone()?, Some(name.clone())))).collect()
-}
-
 impl Survey<'_> {
+    pub(super) fn choose_migrations(&mut self, has_world: bool) -> Result<()> {
+        let mut ran = Vec::new();
+        if has_world {
+            ran = self.db.all("SELECT name FROM migration", &[], |row| row[0].text().map(String::from))?;
+        }
+        let number = |name: &str| name.split('_').next().map(String::from);
+        let migrations = &self.content.migrations;
+        for migration in migrations.iter().filter(|migration| !ran.iter().any(|name| name == migration.name())) {
+            let name = migration.name();
+            let has_file = |name: &str| migrations.iter().any(|migration| migration.name() == name);
+            // Running a renamed file again would convert its values twice.
+            if let Some(twin) = ran.iter().find(|other| number(other) == number(name) && !has_file(other)) {
+                let message = format!(
+                    "a migration with this number has already run, as `{twin}`; \
+                     give the file that name again, or a new number if it is a new migration"
+                );
+                self.problems.push(Problem::new(hints::file_of(migration), 1, message));
+            }
+            self.operations.push(statement("INSERT INTO migration VALUES ($1)".into(), vec![name.to_owned().into()]));
+            if has_world {
+                self.step(format!("Run the migration {name}."));
+                self.pending.push(migration);
+            } else {
+                self.step(format!("Count the migration {name} as run, since the database is new."));
+            }
+        }
+        Ok(())
+    }
+
     /// Migrations speak first, in order, and today's `was` last.
     pub(super) fn gather_renames(&mut self) -> Result<()> {
-        let mut rounds = Vec::new();
         for migration in self.pending.iter().filter(|migration| migration.templates().iter().any(|t| t == NAMES_HOOK)) {
-            let mut names: Map =
-                ["templates", "items", "zones"].map(|kind| (kind.into(), Map::new().into())).into_iter().collect();
+            let Ok(Value::Object(mut names)) = serde_json::to_value(Names::default()) else { continue };
             migration.apply(NAMES_HOOK, &mut names).map_err(|problem| Error::Problems(vec![problem]))?;
-            rounds.push(serde_path_to_error::deserialize(Value::Object(names)).map_err(|fault| {
-                let message = format!("`migrate__names` may only map a name to a new name or to None: {fault}");
-                Error::Problems(vec![Problem::new(hints::file_of(migration), 1, message)])
-            })?);
+            let file = hints::file_of(migration);
+            let names = serde_path_to_error::deserialize(Value::Object(names)).map_err(|fault| {
+                let message = format!(
+                    "`migrate__names` may only map a name to a new name or to None, and an offset to two numbers: {fault}"
+                );
+                Error::Problems(vec![Problem::new(&file, 1, message)])
+            })?;
+            self.rounds.push((file, names));
         }
-        rounds.push(Renames {
+        let mut rounds: Vec<Names> = self.rounds.iter().map(|(_, names)| names.clone()).collect();
+        rounds.push(Names {
             templates: by_was(self.definitions.templates.iter().map(|(name, template)| (name, &template.was))),
             items: by_was(self.definitions.items.iter().map(|(name, item)| (name, &item.was))),
-            ..Renames::default()
+            ..Names::default()
         });
 
         let renames = &mut self.evolved.renames;
@@ -120,7 +103,7 @@ impl Survey<'_> {
     }
 
     /// A function for a template that came and went is harmless, but a misspelt one would count as run.
-    fn catch_misspelt_functions(&mut self, rounds: &[Renames]) {
+    fn catch_misspelt_functions(&mut self, rounds: &[Names]) {
         let renamed = rounds.iter().flat_map(|round| round.templates.keys());
         let all = self.saved.templates.keys().chain(self.definitions.templates.keys()).chain(renamed);
         let known: BTreeSet<&str> = all.map(|name| &**name).chain([NAMES_HOOK]).collect();
@@ -148,16 +131,13 @@ impl Survey<'_> {
         let targets: BTreeSet<&Name> = renames.items.values().flatten().collect();
         let mut totals = BTreeMap::<Name, (u64, u64)>::new();
         let mut merged = BTreeMap::<(Id, Name, Name), u64>::new();
-        let mut names = load::Names::default();
-        db.each(&ITEM.select(), &[], |row| {
-            let held = names.holding(row)?;
+        goods::each_stack(db, "TRUE", &[], |owner, held| {
             let (rows, total) = totals.entry(held.item.clone()).or_default();
             (*rows, *total) = (*rows + 1, total.saturating_add(held.count));
             if let Some(item) = renames.item(&held.item).filter(|item| targets.contains(item)) {
-                let count = merged.entry((row[0].id()?, held.place, item.clone())).or_default();
+                let count = merged.entry((owner, held.place, item.clone())).or_default();
                 *count = count.saturating_add(held.count);
             }
-            Ok(())
         })?;
 
         for (item, (rows, total)) in &totals {
@@ -170,13 +150,13 @@ impl Survey<'_> {
                 Some(now) => evolved.steps.push(format!("Rename the item `{item}` to `{now}` ({how_many}).")),
                 None => evolved.steps.push(format!("Discard the item `{item}` ({how_many}).")),
             }
-            self.operations
-                .push(Operation::Execute("DELETE FROM item WHERE item = $1".into(), vec![item.to_string().into()]));
+            self.operations.push(statement("DELETE FROM item WHERE item = $1".into(), vec![item.to_string().into()]));
         }
-        let cells = merged.iter().flat_map(|((owner, place, item), count)| item_cells(*owner, place, item, *count));
-        let cells: Vec<_> = cells.map(|cell| cell.to_static()).collect();
-        if !cells.is_empty() {
-            self.operations.push(Operation::Upsert(ITEM.clone(), cells));
+        if !merged.is_empty() {
+            self.later(move |db| {
+                let rows = merged.iter().map(|((owner, place, item), count)| goods::cells(*owner, place, item, *count));
+                db.upsert(&ITEM, rows.flatten())
+            });
         }
         Ok(())
     }
@@ -214,22 +194,23 @@ impl Survey<'_> {
         for table in tables.values().map(|table| quote(&table.name)) {
             for (zone, _) in renames.zones.iter().filter(|(_, now)| now.is_none()) {
                 let doomed = format!("FROM {table} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER}");
-                for sql in [format!("DELETE FROM item WHERE owner IN (SELECT id {doomed})"), format!("DELETE {doomed}")]
-                {
-                    self.operations.push(Operation::Execute(sql, vec![zone.to_string().into()]));
-                }
+                let zone = [zone.to_string().into()];
+                self.later(move |db| {
+                    goods::clear_all(db, &format!("SELECT id {doomed}"), &zone)?;
+                    db.execute(&format!("DELETE {doomed}"), &zone)
+                });
             }
             // One statement for all, so that two zones can swap names.
             if !moves.is_empty() {
                 let sql =
                     format!("UPDATE {table} SET zone = CASE zone {cases}END WHERE CASE zone {cases}END IS NOT NULL");
-                self.operations.push(Operation::Execute(sql, moves.clone()));
+                self.operations.push(statement(sql, moves.clone()));
             }
         }
         Ok(())
     }
 
-    pub(super) fn carry_map_objects(&mut self) -> Result<()> {
+    pub(super) fn rename_objects(&mut self) -> Result<()> {
         let mut properties = self.definitions.templates.values().flat_map(|template| template.properties.values());
         let renames = &self.evolved.renames;
         let nothing_renamed = *renames == Renames::default() && properties.all(|property| property.was.is_none());
@@ -245,8 +226,7 @@ impl Survey<'_> {
             }
         }
         if !deleted.is_empty() {
-            self.operations.push(Operation::Delete(MAP_OBJECT.clone(), 2, deleted));
-            self.operations.push(Operation::Upsert(MAP_OBJECT.clone(), written));
+            self.later(|db| db.delete(&MAP_OBJECT, 2, deleted).and_then(|()| db.upsert(&MAP_OBJECT, written)));
         }
         Ok(())
     }

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Survey, hints};
+use super::{hints, survey::Survey};
 use crate::{
     model::{Id, Map, Name, Problem, Property, Template, Values, suggest},
     script::Migration,
     store::{
         error::{Error, Result},
         format::{Column, ENTITY_COLUMNS, Status, Table},
-        layout::{EntityTable, decode, encode, storage},
-        sql::{Cell, Shape},
+        layout::{EntityTable, decode, encode, stored_shape},
+        overflow,
+        sql::Cell,
     },
 };
 
@@ -143,9 +144,9 @@ impl Survey<'_> {
         let mut misfits = BTreeMap::<&Name, Misfits>::new();
         let (mut old_keys, mut left_over) = (BTreeSet::new(), BTreeSet::new());
         let mut changed = 0;
-        let stored = columns.values().map(|column| (&*column.name, storage(&column.kind)));
-        let select = Shape::new(&source.table.name, 1, ENTITY_COLUMNS.into_iter().chain(stored)).select();
-        self.db.each(&select, &[], |cells| {
+        let stored = stored_shape(source.table);
+        self.db.each(&stored.select(), &[], |cells| {
+            let cells = overflow::unpack(&stored, cells)?;
             let (id, (fixed, cells)) = (cells[0].id()?, cells.split_at(ENTITY_COLUMNS.len()));
             let (before, revived) = recipe.read(cells);
             let mut row = before.clone();

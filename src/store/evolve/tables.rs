@@ -2,19 +2,39 @@
 
 use std::collections::BTreeMap;
 
-use super::{Operation, Survey, hints, rows::Source};
+use super::{
+    hints,
+    rows::Source,
+    survey::{Operation, Survey, statement},
+};
 use crate::{
     model::{Name, Property, Template},
     store::{
-        error::Result,
+        error::{Error, Result},
         format::{Column, ENTITY_COLUMNS, Status, Table},
+        goods,
         layout::{EntityTable, encode, storage},
-        sql::{Cell, quote},
+        overflow,
+        sql::{
+            Cell,
+            alter::{Alteration, Alterations, alter},
+            quote,
+        },
     },
 };
 
 /// PostgreSQL cuts a longer name short.
 const MAX_NAME_BYTES: usize = 63;
+
+/// With no more columns than this, any row fits a page of PostgreSQL.
+const ALWAYS_FITS: usize = 200;
+
+/// What is to be done once every table has its name: first to the columns, and then to the rows.
+#[derive(Default)]
+struct Work {
+    columns: Alterations,
+    rows: Vec<Operation>,
+}
 
 /// `wanted`, or the nearest name that both databases can take. SQLite's names ignore case.
 fn free_name<'a>(wanted: &str, taken: impl Iterator<Item = &'a str> + Clone) -> String {
@@ -54,23 +74,33 @@ impl Survey<'_> {
                         "Discard the template `{name}`: {how_many}, their items, and the table {}.",
                         table.name
                     ));
-                    self.execute(format!("DELETE FROM item WHERE owner IN (SELECT id FROM {})", quote(&table.name)));
+                    let owners = format!("SELECT id FROM {}", quote(&table.name));
+                    self.later(move |db| goods::clear_all(db, &owners, &[]));
                     self.drop_table(&table.name);
                 }
             }
         }
+        let mut work = Work::default();
         for (name, template) in &definitions.templates {
             let table = match sources.get(name) {
-                Some(sources) => self.carry_table(name, template, sources)?,
+                Some(sources) => self.carry_table(name, template, sources, &mut work)?,
                 None => self.create_table(name, template),
             };
             tables.insert(name.clone(), table);
         }
+        if !work.columns.is_empty() {
+            self.later(|db| alter(db, work.columns));
+        }
+        self.operations.extend(work.rows);
         Ok(tables)
     }
 
     fn count(&mut self, table: &Table) -> Result<u64> {
-        let sql = format!("SELECT count(*) FROM {}", quote(&table.name));
+        self.count_where(table, "TRUE")
+    }
+
+    fn count_where(&mut self, table: &Table, condition: &str) -> Result<u64> {
+        let sql = format!("SELECT count(*) FROM {} WHERE {condition}", quote(&table.name));
         Ok(self.db.one(&sql, &[], |row| row[0].int())?.unwrap_or(0))
     }
 
@@ -111,7 +141,7 @@ impl Survey<'_> {
     }
 
     /// The first source's table becomes the template's. The rows of any others are copied into it.
-    fn carry_table(&mut self, name: &Name, template: &Template, sources: &[Source]) -> Result<Table> {
+    fn carry_table(&mut self, name: &Name, template: &Template, sources: &[Source], work: &mut Work) -> Result<Table> {
         let first = &sources[0];
         let mut table = Table { name: first.at.clone(), columns: first.table.columns.clone() };
         if first.template != name {
@@ -121,10 +151,15 @@ impl Survey<'_> {
                 first.template, table.name
             ));
         }
-        let mut rewrite_all = false;
+        let (mut columns, mut fills) = (Vec::new(), Vec::new());
         for (name, property) in &template.properties {
-            rewrite_all |= self.carry_column(&mut table, name, property);
+            fills.extend(self.carry_column(&mut table, name, property, &mut columns));
         }
+        // A row that has overflowed, or that a default would make overflow, can only be written whole.
+        let rewrite_all = columns.iter().any(|change| matches!(change, Alteration::Retype(..)))
+            || !(columns.is_empty() && fills.is_empty())
+                && (table.columns.len() > ALWAYS_FITS || self.count_where(first.table, overflow::HAS_OVERFLOWED)? > 0);
+        work.rows.extend(fills.into_iter().filter(|_| !rewrite_all));
 
         let mut retired = Vec::new();
         for (name, column) in &mut table.columns {
@@ -148,30 +183,42 @@ impl Survey<'_> {
                 "Drop the column `{}` of {}, which a migration took from every row.",
                 column.name, table.name
             ));
-            self.execute(format!("ALTER TABLE {} DROP COLUMN {}", quote(&table.name), quote(&column.name)));
+            columns.push(Alteration::Drop(column.name));
         }
         for source in &sources[1..] {
             rework.cells.extend(self.rework(source, &shape, template, true)?.cells);
             self.step(format!("Merge `{}` into `{name}`, and keep its table as {}.", source.template, source.at));
         }
         if !rework.cells.is_empty() {
-            self.operations.push(Operation::Upsert(shape.shape, rework.cells));
+            work.rows.push(Box::new(move |db| match overflow::save(db, &shape.shape, &rework.cells)?.first() {
+                Some((id, cause)) => Err(Error::failed(format!("it rejects the {} {id}: {cause}", shape.template))),
+                None => Ok(()),
+            }));
+        }
+        if !columns.is_empty() {
+            work.columns.insert(table.name.clone(), columns);
         }
         Ok(table)
     }
 
-    /// Returns whether the column was made anew, so that every row must be written again.
-    fn carry_column(&mut self, table: &mut Table, name: &Name, property: &Property) -> bool {
-        let (place, alter) = (table.name.clone(), format!("ALTER TABLE {}", quote(&table.name)));
+    /// Gives what fills the column's empty cells with its default, if it has any.
+    fn carry_column(
+        &mut self,
+        table: &mut Table,
+        name: &Name,
+        property: &Property,
+        changes: &mut Vec<Alteration>,
+    ) -> Option<Operation> {
+        let place = table.name.clone();
         let was = property.was.as_ref().filter(|_| !table.columns.contains_key(name));
         if let Some(old) = was.and_then(|was| table.columns.remove(was)) {
             let new = self.new_column(&place, name, property).name;
             self.step(format!("Rename the column `{}` of {place} to `{new}`.", old.name));
-            self.execute(format!("{alter} RENAME COLUMN {} TO {}", quote(&old.name), quote(&new)));
+            changes.push(Alteration::Rename(old.name.clone(), new.clone()));
             table.columns.insert(name.clone(), Column { name: new, ..old });
         }
         if !property.save {
-            return false;
+            return None;
         }
 
         let old = table.columns.remove(name);
@@ -183,11 +230,12 @@ impl Survey<'_> {
         let retyped = old.as_ref().is_some_and(|old| storage(&old.kind) != kind);
         if retyped {
             self.step(format!("Change the type of the column `{}` of {place}.", column.name));
-            self.execute(format!("{alter} DROP COLUMN {quoted}"));
+            changes.push(Alteration::Retype(column.name.clone(), kind));
         }
-        if retyped || old.is_none() {
-            self.execute(format!("{alter} ADD COLUMN {quoted} {}", (self.db.dialect().type_name)(kind)));
+        if old.is_none() {
+            changes.push(Alteration::Add(column.name.clone(), kind));
         }
+        let mut fill = None;
         if !retyped && old.as_ref().is_none_or(|old| old.status != Status::Saved) {
             let verb = if old.is_some() { "Save again to" } else { "Add" };
             self.step(format!(
@@ -196,11 +244,11 @@ impl Survey<'_> {
             ));
             if let Some(default) = encode(&property.kind, &property.default).filter(|cell| *cell != Cell::Null) {
                 let sql = format!("UPDATE {} SET {quoted} = $1 WHERE {quoted} IS NULL", quote(&place));
-                self.operations.push(Operation::Execute(sql, vec![default.to_static()]));
+                fill = Some(statement(sql, vec![default.to_static()]));
             }
         }
         table.columns.insert(name.clone(), column);
-        retyped
+        fill
     }
 }
 

@@ -1,5 +1,6 @@
 //! The little that differs between SQLite and PostgreSQL. All other SQL is written once, with `$1` for parameters.
 
+pub mod alter;
 pub mod postgres;
 pub mod sqlite;
 mod tls;
@@ -94,6 +95,8 @@ pub struct Dialect {
     pub all_columns: &'static str,
     /// Whether another program's tables may lie beside a world's.
     pub shared: bool,
+    /// Whether tables are defined by statements in `sqlite_schema`.
+    has_schema_text: bool,
     pub type_name: fn(Storage) -> &'static str,
     /// The rows that [`Driver::for_rows`] supplies, as `INSERT` takes them.
     rows: fn(&[Storage]) -> String,
@@ -151,6 +154,14 @@ impl Shape {
     /// How many of its columns are the key.
     pub fn keys(&self) -> usize {
         self.keys
+    }
+
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|name| name.trim_matches('"'))
     }
 
     pub fn select(&self) -> String {
@@ -214,6 +225,16 @@ impl Db {
 
     pub fn one<T>(&mut self, sql: &str, parameters: &[Cell], read: impl Fn(&[Cell]) -> Result<T>) -> Result<Option<T>> {
         Ok(self.all(sql, parameters, read)?.pop())
+    }
+
+    /// Undoes `work`, and gives the cause, if the database rejects its values. The transaction goes on.
+    pub fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<Result<(), String>> {
+        self.execute("SAVEPOINT attempt", &[])?;
+        let outcome = match work(self) {
+            Err(Error::Rejected(cause)) => self.execute("ROLLBACK TO attempt", &[]).map(|()| Err(cause))?,
+            other => Ok(other?),
+        };
+        self.execute("RELEASE attempt", &[]).map(|()| outcome)
     }
 
     /// Inserts or updates rows, whose cells come end to end. Columns outside the shape keep their values.

@@ -22,6 +22,7 @@ static DIALECT: Dialect = Dialect {
     all_columns: "SELECT table_name::text, column_name::text FROM information_schema.columns \
                   WHERE table_schema = current_schema()",
     shared: true,
+    has_schema_text: false,
     type_name: |storage| match storage {
         Storage::Int => "bigint",
         Storage::Float => "double precision",
@@ -228,6 +229,12 @@ impl<'a> FromSql<'a> for Cell<'a> {
 impl From<postgres::Error> for Error {
     fn from(error: postgres::Error) -> Self {
         match (error.as_db_error(), error.source()) {
+            // Bad data, a broken constraint, a row past a limit, or a trigger's refusal.
+            (Some(answer), _)
+                if ["22", "23", "54", "P0"].iter().any(|class| answer.code().code().starts_with(class)) =>
+            {
+                Self::Rejected(answer.message().into())
+            }
             (Some(answer), _) => Self::failed(answer.message()),
             (None, Some(cause)) => Self::failed(format!("{error}: {cause}")),
             (None, None) => Self::failed(error),

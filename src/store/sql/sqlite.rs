@@ -18,6 +18,7 @@ static DIALECT: Dialect = Dialect {
     boot_of_id: "CAST(id AS INTEGER)",
     all_columns: "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'",
     shared: false,
+    has_schema_text: true,
     type_name: |storage| match storage {
         Storage::Int => "INTEGER",
         Storage::Float => "REAL",
@@ -72,7 +73,9 @@ impl Sqlite {
     pub fn writer(path: &Path) -> Result<Self> {
         let path = resolve(path)?;
         // The lock is on a file of its own, since closing any handle to the database would free SQLite's locks.
-        let lock = File::options().create(true).append(true).open(beside(&path, "-lock")).map_err(Error::failed)?;
+        // Windows cannot lock a file that is open only to append.
+        let lock = File::options().create(true).write(true).truncate(false).open(beside(&path, "-lock"));
+        let lock = lock.map_err(Error::failed)?;
         lock.try_lock().map_err(|error| match error {
             TryLockError::WouldBlock => Error::failed("it is in use by another Dormouse server"),
             TryLockError::Error(error) => Error::failed(format!("it cannot be locked: {error}")),
@@ -176,6 +179,7 @@ impl From<rusqlite::Error> for Error {
         match error.sqlite_error_code() {
             Some(ErrorCode::NotADatabase) => Self::failed("it is not a Dormouse database, nor any SQLite file"),
             Some(ErrorCode::DatabaseBusy) => Self::failed("another program has it locked"),
+            Some(ErrorCode::TooBig | ErrorCode::ConstraintViolation) => Self::Rejected(error.to_string()),
             _ => Self::failed(error),
         }
     }

@@ -60,13 +60,14 @@ async fn was_carries_templates_properties_and_map_objects(site: Site) {
     let store = site.open(&world(SIGN));
     let id = spawn(&store, "sign", json!({"text": "north"}));
     store.write(vec![Change::Place(placed("field", 7, id, "sign", json!({"text": "north"})).into())]);
-    let content = world(SIGNPOST);
+    let content = with_object(&world(SIGNPOST), "signpost", r#"<property name="words" value="north"/>"#);
     assert_says(plan(&site.url, &content).unwrap().join("\n"), &["signpost", "`words`"]);
     let store = site.restart(site.restart(store, &content).await, &content).await;
     assert_eq!(field(&store).await, json!([["signpost", {"words": "north"}]]));
     assert_eq!(zone(&store, "field").await.1, [placed("field", 7, id, "signpost", json!({"words": "north"}))]);
     assert_eq!(site.sql("SELECT words FROM entity_signpost"), json!([["north"]]));
-    assert_eq!(plan(&site.url, &content).unwrap(), [""; 0]);
+    assert_eq!(plan(&site.url, &content).unwrap(), ["Add 1 `signpost` on the map of `cave`: #7."]);
+    store.write(vec![Change::Unplace { zone: "field".into(), object: 7 }]);
 
     // The old name is free again, and SQLite cannot tell a name from itself in capitals.
     let capitals = SIGNPOST.replace("[signpost]", "[SignPost]").replace("'sign'", "'signpost'");
@@ -243,7 +244,7 @@ async fn names_that_are_gone_stop_the_start_until_they_are_mapped(site: Site) {
         site.refusal(&world_with(manifest, "[board]", &[&steps[0].replace("'timber'", "5")])),
         &["0001_step.py", "items.log"],
     );
-    let store = site.open(&world_with(manifest, "[board]", &steps));
+    let store = site.open(&with_object(&world_with(manifest, "[board]", &steps), "board", ""));
     let moved = Snapshot { zone: "mine".into(), ..snapshot(in_cave, "board", json!({})) };
     let object = placed("mine", 7, in_cave, "board", json!({}));
     assert_eq!(
@@ -308,13 +309,13 @@ async fn with_nothing_saved_a_reload_answers_for_the_live_entities() {
         rows: Vec::new(),
     };
     store.write(vec![Change::Keep(record(gone, "hero", json!({})).into())]);
-    let live = vec![record(id, "sign", json!({"text": "north"}))];
-    assert_says(&store.evolve(world(""), live.clone(), false).await.unwrap_err()[0], &["`sign`", "1 saved entity"]);
+    let live = || vec![Change::Keep(record(id, "sign", json!({"text": "north"})).into())];
+    assert_says(&store.evolve(world(""), live(), false).await.unwrap_err()[0], &["`sign`", "1 saved entity"]);
 
     let content =
         world_with("[items.wood]\nwas = 'log'", SIGNPOST, &["def migrate_sign(row):\n    row['text'] += '!'"]);
     for dry_run in [true, false] {
-        let evolved = store.evolve(content.clone(), live.clone(), dry_run).await.unwrap();
+        let evolved = store.evolve(content.clone(), live(), dry_run).await.unwrap();
         assert_eq!(json!(evolved.migrated), json!({id.to_string(): {"words": "north!"}}));
     }
     assert_eq!(store.load_character(gone).await.unwrap().unwrap().items, [holding("wood", 1)]);

@@ -25,6 +25,7 @@ mod failure;
 mod hooks;
 mod opening;
 mod saving;
+mod scale;
 #[path = "../../../tests/support/postgres.rs"]
 mod server;
 mod simulated;
@@ -70,6 +71,18 @@ fn world_with(manifest: &str, templates: &str, migrations: &[&str]) -> Arc<Conte
     let migrations =
         migrations.iter().zip(1..).map(|(text, n)| (format!("migrations/{n:04}_step.py"), text.to_string()));
     load(Folder::of(files.into_iter().chain(migrations)))
+}
+
+/// The same world with one object, whose id is 7, on the map of every zone.
+fn with_object(content: &Content, template: &str, properties: &str) -> Arc<Content> {
+    let Folder::Memory(files) = &content.folder else { unreachable!() };
+    let object =
+        format!(r#"<object id="7" type="{template}" x="16" y="32"><properties>{properties}</properties></object>"#);
+    let mut files = (**files).clone();
+    let map = String::from_utf8_lossy(&files["maps/plain.tmx"]);
+    let map = map.replace("</map>", &format!("<objectgroup>{object}</objectgroup></map>"));
+    files.insert("maps/plain.tmx".into(), map.into());
+    load(Folder::of(files))
 }
 
 fn load(folder: Folder) -> Arc<Content> {

@@ -76,6 +76,7 @@ fn no_reading_of_a_url_shows_its_password() {
     assert_eq!(Address::parse(urls[1]).unwrap().to_string(), "postgres://db:5/world");
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_link_to_a_file_shares_its_lock() {
     let site = Site::sqlite();
