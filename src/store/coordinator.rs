@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::{
     error::Result,
-    sql::{Driver, postgres::Server},
+    sql::{Driver, server::Server},
 };
 
 /// These tables hold nothing that outlasts the last node, since an entity's own row always says where it is.

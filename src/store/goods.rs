@@ -53,7 +53,9 @@ pub fn clear(db: &mut Db, owners: &[Id]) -> Result<()> {
 /// Deletes the goods and the tables' rows of the entities whose ids a query gives.
 pub fn clear_all(db: &mut Db, owners: &str, parameters: &[Cell]) -> Result<()> {
     let delete = |table| format!("DELETE FROM {table} WHERE owner IN ({owners})");
-    [&ITEM.table, &UNIQUE_ITEM.table, &TABLE_ROW.table].into_iter().try_for_each(|table| db.execute(&delete(table), parameters))
+    [&ITEM.table, &UNIQUE_ITEM.table, &TABLE_ROW.table]
+        .into_iter()
+        .try_for_each(|table| db.execute(&delete(table), parameters))
 }
 
 /// Moves all that one entity holds to the same places of another.
@@ -61,6 +63,9 @@ pub fn merge(db: &mut Db, giver: Id, taker: Id) -> Result<()> {
     let sql = "INSERT INTO item SELECT $2, place, item, count FROM item WHERE owner = $1 \
                ON CONFLICT (owner, place, item) DO UPDATE SET count = item.count + excluded.count";
     db.execute(sql, &[giver.into(), taker.into()])?;
-    db.execute(&format!("UPDATE {} SET owner = $2 WHERE owner = $1", UNIQUE_ITEM.table), &[giver.into(), taker.into()])?;
+    db.execute(
+        &format!("UPDATE {} SET owner = $2 WHERE owner = $1", UNIQUE_ITEM.table),
+        &[giver.into(), taker.into()],
+    )?;
     clear(db, &[giver])
 }

@@ -10,7 +10,7 @@ use std::{
 use super::{
     error::{Error, OpenError, Result},
     format::Claim,
-    sql::{Db, Driver, Pulse, postgres::Server, sqlite::Sqlite},
+    sql::{Db, Driver, Pulse, server::Server, sqlite::Sqlite},
 };
 
 #[derive(Clone)]

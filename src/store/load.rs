@@ -26,9 +26,7 @@ pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, mut deliver: impl FnMut(V
         let mut items = FxHashMap::<Id, Vec<Holding>>::default();
         let owners = format!("SELECT id FROM {} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER}", table.shape.table);
         let is_here = format!("owner IN ({owners})");
-        goods::each(db, &is_here, &parameters, |id, held| {
-            items.entry(id).or_default().push(held)
-        })?;
+        goods::each(db, &is_here, &parameters, |id, held| items.entry(id).or_default().push(held))?;
         let mut rows = FxHashMap::<Id, Vec<TableRow>>::default();
         table_rows::read(db, &is_here, &parameters, |owner, row| rows.entry(owner).or_default().push(row))?;
 

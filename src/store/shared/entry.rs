@@ -17,7 +17,7 @@ use crate::{
         format::{self, ARRIVAL, Claim, Schema},
         layout::Layout,
         link::{Access, Address, Link},
-        sql::{Cell, Db, postgres::WORLD_LOCK},
+        sql::{Cell, Db, server::WORLD_LOCK},
         threads,
         writer::Writer,
     },

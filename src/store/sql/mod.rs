@@ -2,6 +2,7 @@
 
 pub mod alter;
 pub mod postgres;
+pub mod server;
 pub mod sqlite;
 mod tls;
 

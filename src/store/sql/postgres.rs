@@ -1,17 +1,15 @@
 //! The client runs a runtime of its own, so it may be used and dropped only on the store's threads.
 
-use std::{error::Error as _, fmt, time::Duration};
+use std::error::Error as _;
 
 use bytes::BytesMut;
 use postgres::{
-    Client, Config,
-    config::{Host, SslMode},
-    error::SqlState,
+    Client,
     fallible_iterator::FallibleIterator,
     types::{FromSql, IsNull, ToSql, Type, to_sql_checked},
 };
 
-use super::{Cell, Dialect, Driver, EachRow, LOCK_WAIT, Storage, numbered, tls::Tls};
+use super::{Cell, Dialect, Driver, EachRow, Storage, numbered};
 use crate::store::error::{Error, Result};
 
 static DIALECT: Dialect = Dialect {
@@ -43,107 +41,7 @@ fn unnest(types: &[Storage]) -> String {
     format!("SELECT {} FROM unnest({arrays}) AS given ({names})", columns.join(", "))
 }
 
-const CONNECT_WAIT: Duration = Duration::from_secs(5);
-
-/// Either end gives up on a peer that is silent for about this long.
-const NETWORK_WAIT: Duration = Duration::from_secs(10);
-
-/// The advisory lock on a whole world: "dorm", and the schema that holds it.
-pub const WORLD_LOCK: &str = "1685025389, hashtext(current_schema())";
-
-/// Where a database is, and how to sign in to it.
-pub struct Server {
-    config: Config,
-    tls: Tls,
-    /// Tells this process's writing connection from any other's.
-    writer_name: String,
-}
-
-impl Server {
-    pub fn parse(url: &str) -> Result<Self> {
-        // Read as they stand, these would put part of a password where the host or the user belongs.
-        if url.rsplit_once('@').is_some_and(|(before, _)| before.contains('@') || before.contains("password=")) {
-            return Err(Error::failed("an `@` in a name or password must be written `%40`"));
-        }
-        let query_at = url.rfind('@').unwrap_or(0);
-        let (base, query) = url[query_at..].find('?').map_or((url, ""), |at| url.split_at(query_at + at));
-        let (mut verify, mut roots, mut options) = (false, None, Vec::new());
-        for option in query.trim_start_matches('?').split('&').filter(|option| !option.is_empty()) {
-            match option.split_once('=') {
-                Some(("sslmode", "verify-full" | "verify-ca")) => {
-                    verify = true;
-                    options.push("sslmode=require");
-                }
-                Some(("sslrootcert", path)) => roots = Some(path),
-                _ => options.push(option),
-            }
-        }
-        let mut config: Config = format!("{base}?{}", options.join("&")).parse()?;
-        if config.get_connect_timeout().is_none() {
-            config.connect_timeout(CONNECT_WAIT);
-        }
-        config.tcp_user_timeout(NETWORK_WAIT).keepalives_idle(NETWORK_WAIT).keepalives_interval(NETWORK_WAIT / 3);
-        config.notice_callback(|notice| log::debug!("PostgreSQL says: {notice}"));
-        let writer_name = format!("dormouse {:016x}", getrandom::u64().map_err(Error::failed)?);
-        Ok(Self { config, tls: Tls::new(verify, roots)?, writer_name })
-    }
-
-    pub fn reader(&self) -> Result<Postgres> {
-        self.connect("dormouse reader")
-    }
-
-    /// The lock is held by the very connection that writes, so losing one is losing the other.
-    pub fn writer(&self) -> Result<Postgres> {
-        let mut writer = self.unlocked_writer()?;
-        match writer.0.batch_execute(&format!("SELECT pg_advisory_lock({WORLD_LOCK})")) {
-            Ok(()) => Ok(writer),
-            Err(error) if error.code() == Some(&SqlState::LOCK_NOT_AVAILABLE) => {
-                Err(Error::failed("it is in use by another Dormouse server"))
-            }
-            Err(error) => Err(error.into()),
-        }
-    }
-
-    pub fn unlocked_writer(&self) -> Result<Postgres> {
-        let mut writer = self.connect(&self.writer_name)?;
-        // Else the first text that the encoding lacks would fail every commit from then on.
-        writer.query("SELECT current_setting('server_encoding')", &[], &mut |row| match row[0].text()? {
-            "UTF8" | "SQL_ASCII" => Ok(()),
-            other => Err(Error::failed(format!("its encoding is {other}; create it with ENCODING 'UTF8'"))),
-        })?;
-        // After a network fault, PostgreSQL may still be keeping this server's last connection, and its lock.
-        let end_the_last = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity \
-                            WHERE application_name = $1 AND pid <> pg_backend_pid()";
-        writer.query(end_the_last, &[self.writer_name.as_str().into()], &mut |_| Ok(()))?;
-        Ok(writer)
-    }
-
-    fn connect(&self, name: &str) -> Result<Postgres> {
-        let mut config = self.config.clone();
-        let mut client = config.application_name(name).connect(self.tls.clone()).or_else(|error| {
-            let optional = config.get_ssl_mode() == SslMode::Prefer && Tls::caused(&error);
-            if optional { config.ssl_mode(SslMode::Disable).connect(self.tls.clone()) } else { Err(error) }
-        })?;
-        client.batch_execute(&format!(
-            "SET lock_timeout = {}; SET tcp_keepalives_idle = {}; SET tcp_keepalives_interval = 3;
-             SET tcp_keepalives_count = 3;
-             SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
-            LOCK_WAIT.as_millis(),
-            NETWORK_WAIT.as_secs(),
-        ))?;
-        Ok(Postgres(client))
-    }
-}
-
-impl fmt::Display for Server {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let host = if let Some(Host::Tcp(host)) = self.config.get_hosts().first() { host } else { "" };
-        let port = self.config.get_ports().first().unwrap_or(&5432);
-        write!(f, "postgres://{host}:{port}/{}", self.config.get_dbname().unwrap_or_default())
-    }
-}
-
-pub struct Postgres(Client);
+pub struct Postgres(pub(super) Client);
 
 impl Driver for Postgres {
     fn dialect(&self) -> &'static Dialect {

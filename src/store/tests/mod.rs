@@ -23,6 +23,7 @@ mod accounts;
 mod evolution;
 mod failure;
 mod hooks;
+mod hosts;
 mod opening;
 mod saving;
 mod scale;

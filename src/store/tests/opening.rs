@@ -1,4 +1,4 @@
-use std::{fs, process::Command};
+use std::fs;
 
 use super::*;
 
@@ -132,25 +132,4 @@ fn a_failed_connection_names_the_cause_but_not_the_password() {
     assert_says(&wrong, &["127.0.0.1", "password authentication failed"]);
     assert_says(&down, &["127.0.0.1", "refused"]);
     assert!(!wrong.contains("s3cret") && !down.contains(server::PASSWORD));
-}
-
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn tls_is_used_and_the_certificate_checked_when_asked() {
-    let site = Site::sqlite();
-    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout server.key -out server.crt \
-                   -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-    assert!(
-        Command::new("openssl").args(request.split(' ')).current_dir(&site.folder).output().unwrap().status.success()
-    );
-    let [key, certificate] = ["server.key", "server.crt"].map(|name| (name, fs::read(site.path(name)).unwrap()));
-    let only_tls = ("pg_hba.conf", b"hostssl all all 127.0.0.1/32 scram-sha-256".into());
-    let server = server::Postgres::start_with("ssl = on", &[key, certificate, only_tls]);
-    let try_with =
-        |options: &str| plan(&format!("{}?{options}", server.url()), &world("")).map_err(|error| error.to_string());
-
-    let trusted = format!("sslmode=verify-full&sslrootcert={}", site.path("server.crt").display());
-    ["", "sslmode=require", &trusted].into_iter().for_each(|options| drop(try_with(options).unwrap()));
-    assert_says(try_with("sslmode=verify-full").unwrap_err(), &["certificate"]);
-    assert_says(try_with("sslmode=disable").unwrap_err(), &["no encryption"]);
 }
