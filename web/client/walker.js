@@ -110,7 +110,8 @@ export class Walker {
         [dx, 0],
         [0, dy],
       ].map(([across, down]) => ({ x: me.x + across, y: me.y + down }));
-      const next = ways.find((tile) => terrain?.canStep(me, tile, solid));
+      const allowed = dx && dy && !this.#stepsDiagonally() ? ways.slice(1) : ways;
+      const next = allowed.find((tile) => terrain?.canStep(me, tile, solid));
       // A refused step, say while dead, is no error: the key is just being held against something.
       if (next && (await this.#follow(next, next, signal).catch(() => false))) continue;
       const retry = performance.now() + STEER_RETRY_MS;
@@ -122,6 +123,10 @@ export class Walker {
     }
   }
 
+  #stepsDiagonally() {
+    return this.#game.me.get("move.diagonal") !== false;
+  }
+
   #isStill() {
     return !this.#guess && performance.now() >= glideOf(this.#game.me).end;
   }
@@ -130,7 +135,8 @@ export class Walker {
   #pathTo(goal, beside = false) {
     const { me, terrain } = this.#game;
     if (!terrain) return null;
-    const find = (/** @type {Solid} */ solid) => findPath(terrain, me, goal, { solid, beside });
+    const diagonal = this.#stepsDiagonally();
+    const find = (/** @type {Solid} */ solid) => findPath(terrain, me, goal, { solid, beside, diagonal });
     const isPortal = (/** @type {Entity} */ one) => "portal" in one.definition.behaviors && distance(one, goal) > 0;
     const direct = find(this.#solids());
     const crossesOne =
