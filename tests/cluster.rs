@@ -443,3 +443,31 @@ fn an_ended_token_loses_its_socket_on_another_node_even_without_nats() {
     let logout = cluster.nodes[1].http("POST", "/auth/logout", &[], &json!({"token": ann.token}).to_string());
     assert_eq!((logout.status, &ann.end()["reason"]), (204, &json!("bad_token")));
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn copies_open_on_any_node_move_with_it_and_close() {
+    let nats = Nats::start("");
+    let mut cluster = Cluster::start(&nats.url());
+    let (mut ann, mut bob) = (cluster.nodes[0].join("ann"), cluster.nodes[0].join("bob"));
+    go(&mut ann, "farm:ann");
+    go(&mut bob, "dungeon:red");
+    let chest = cluster.spawn("chest", "farm:ann", (5, 6), json!({}));
+    cluster.spawn("chest", "dungeon:red", (5, 6), json!({}));
+    assert_eq!(ann.interact(&chest, "give", json!({"item": "coin", "count": 7})), "accepted");
+
+    // The node that their sockets are on is the one that stays.
+    assert!(cluster.nodes[1].stop().success());
+    cluster.nodes[2].kill();
+    until("one node to run all", || cluster.owners(0).values().filter(|node| !node.is_empty()).count() == 5);
+    let tokens = [&mut ann, &mut bob].map(|client| {
+        until("a request to get through", || client.act("stop", json!({})) == "accepted");
+        client.send(json!({"type": "bye"}));
+        client.token.clone()
+    });
+    until("the copies to close", || cluster.owners(0).len() == 3);
+    assert_eq!(cluster.number("SELECT count(*) FROM entity_chest"), 1);
+    await_zone(&mut cluster.nodes[0].resume(&tokens[1]), "field");
+    await_zone(&mut cluster.nodes[0].resume(&tokens[0]), "farm:ann");
+    assert_eq!(count(&cluster.nodes[0].entity(&chest)["state"], "coin"), 7);
+}

@@ -2,6 +2,7 @@
 //!
 //! It starts the release binary and its peers as processes, and reads their cost from `/proc`, so it needs Linux.
 
+mod copies;
 mod entities;
 mod load;
 mod players;
@@ -22,7 +23,7 @@ static ALLOCATOR: dormouse::Metered<mimalloc::MiMalloc> = dormouse::Metered(mima
 /// Each prints its own table. It is given the servers that it may compare.
 type Case = fn(&[Peer]);
 
-const CASES: [(&str, Case); 13] = [
+const CASES: [(&str, Case); 14] = [
     ("idle", entities::idle),
     ("patrol", entities::patrol),
     ("lone-patrol", stopwatch::lone_patrol),
@@ -35,6 +36,7 @@ const CASES: [(&str, Case); 13] = [
     ("sleepers", entities::sleepers),
     ("saving", storage::saving),
     ("transfers", storage::transfers),
+    ("copies", copies::copies),
     ("overload", players::overload),
 ];
 

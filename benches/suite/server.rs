@@ -70,6 +70,11 @@ impl Setup {
         self
     }
 
+    pub fn with_copies(self) -> Self {
+        world::add_copies(&self.home.path().join("world"));
+        self
+    }
+
     pub fn on_sqlite(self) -> Self {
         self.with("DORMOUSE_DATABASE", "world.db")
     }

@@ -97,6 +97,18 @@ pub fn write(folder: &Path, side: usize, is_wall: impl Fn(usize, usize) -> bool)
     add(folder, "scripts/looper.py", LOOPER);
 }
 
+/// Adds two zones with copies, on the ground of `field`: `dungeon` with 200 trees, and `farm`, which is kept.
+pub fn add_copies(folder: &Path) {
+    let mut map: serde_json::Value = serde_json::from_slice(&fs::read(folder.join("maps/field.tmj")).unwrap()).unwrap();
+    let trees = grid(200, 3).zip(1..).map(|((x, y), id)| json!({ "id": id, "type": "oak", "x": x * 16, "y": y * 16 }));
+    let layer = json!({ "type": "objectgroup", "name": "trees", "objects": trees.collect::<Vec<_>>() });
+    map["layers"].as_array_mut().unwrap().push(layer);
+    add(folder, "maps/dungeon.tmj", &map.to_string());
+    let dungeon = "zones.dungeon = { map = 'maps/dungeon.tmj', copies.idle_ms = 3600000 }";
+    let farm = "zones.farm = { map = 'maps/field.tmj', copies = { keep = true, idle_ms = 3000 } }";
+    add(folder, "world.toml", &format!("{MANIFEST}{dungeon}\n{farm}\n"));
+}
+
 pub fn add(folder: &Path, file: &str, text: &str) {
     let path = folder.join(file);
     fs::create_dir_all(path.parent().unwrap()).unwrap();

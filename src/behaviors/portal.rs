@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     entity::{BadSetting, Behavior, Cx, Moved, Start, Stop, Teleport},
-    model::{Definitions, Event, Name, Refusal, Tile},
+    model::{Definitions, Event, Name, PropertyType, Refusal, Tile, suggest},
     space::{Of, Sighted, Watch},
 };
 
@@ -15,16 +15,36 @@ pub struct Settings {
     zone: Option<Name>,
     x: Option<i32>,
     y: Option<i32>,
+    /// What gives the key of the copy of `zone`: `player`, or one of the player's properties.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    per: Option<Name>,
 }
 
 pub struct Portal;
 
 fn destination(cx: &Cx<Settings>) -> Option<Teleport> {
-    let Settings { zone, x, y } = cx.settings();
+    let Settings { zone, x, y, per } = cx.settings();
     let tile = Tile::new((*x)?, (*y)?);
     // Only a named zone's bounds can be checked with the settings.
     let tile = if zone.is_some() { tile } else { cx.terrain().clamp(tile) };
-    Some(Teleport { zone: zone.as_ref().unwrap_or(cx.zone()).clone(), tile })
+    let zone = match (zone, per) {
+        (Some(map), Some(per)) => format!("{map}:@{per}").into(),
+        _ => zone.as_ref().unwrap_or(cx.zone()).clone(),
+    };
+    Some(Teleport { zone, tile })
+}
+
+fn check_per(per: &str, world: &Definitions) -> Result<(), String> {
+    let Some(player) = world.templates.get(&world.player).filter(|_| per != "player") else { return Ok(()) };
+    match player.properties.get(per).map(|property| &property.kind) {
+        Some(PropertyType::String | PropertyType::Int | PropertyType::Enum { .. } | PropertyType::Ref { .. }) => Ok(()),
+        Some(_) => Err(format!("the property `{per}` cannot be a key; it must be a string, an int, an enum or a ref")),
+        None => Err(format!(
+            "it must be \"player\" or a property of `{}`{}",
+            world.player,
+            suggest(per, player.properties.keys())
+        )),
+    }
 }
 
 impl Behavior for Portal {
@@ -33,7 +53,23 @@ impl Behavior for Portal {
     type Saved = ();
 
     fn check(settings: &Settings, world: &Definitions) -> Result<(), BadSetting> {
-        let Some(zone) = &settings.zone else { return Ok(()) };
+        settings.per.iter().try_for_each(|per| check_per(per, world).map_err(|wrong| BadSetting::new("per", wrong)))?;
+        let zone = &match (&settings.zone, &settings.per) {
+            (None, _) => return Ok(()),
+            (Some(zone), None) if world.copies.contains_key(zone) => {
+                let wrong =
+                    format!("`{zone}` has copies, so name one as `{zone}:KEY`, or set `per`, as in per = \"player\"");
+                return Err(BadSetting::new("zone", wrong));
+            }
+            (Some(zone), Some(_)) if world.has_zone(zone) => {
+                return Err(BadSetting::new(
+                    "per",
+                    format!("it picks a copy, and `{zone}` is not a zone with `copies`"),
+                ));
+            }
+            (Some(map), Some(_)) => format!("{map}:any"),
+            (Some(zone), None) => zone.to_string(),
+        };
         let (x, y) = (settings.x.unwrap_or(0), settings.y.unwrap_or(0));
         [("zone", (0, 0)), ("x", (x, 0)), ("y", (x, y))].into_iter().try_for_each(|(key, tile)| {
             world.check_place(zone, tile.into()).map_err(|wrong| BadSetting::new(key, wrong))

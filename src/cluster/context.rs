@@ -7,11 +7,11 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::{
     leases::Leases,
-    transport::{Calls, NodeId, Peers, unavailable},
+    transport::{Calls, NodeId, NodeMessage, Peers, unavailable},
 };
 use crate::{
-    model::Refusal,
-    world::{Node, stopped},
+    model::{Change, Name, Refusal, is_copy, list_copy},
+    world::{Node, check_room, stopped},
 };
 
 /// How long whatever is meant for a zone waits for some node to run it.
@@ -77,6 +77,28 @@ impl Context {
     /// This node's load, beyond the 1 of each zone that the others can count for themselves.
     pub fn extra_load(&self) -> u64 {
         self.node.zones().iter().map(|zone| zone.load() - 1).sum()
+    }
+
+    /// Has every node read the roster now.
+    pub fn roster_changed(&self) {
+        self.leases.roster_due.notify_one();
+        self.peers.broadcast(|| NodeMessage::RosterChanged);
+    }
+
+    pub fn is_closed_copy(&self, zone: &str) -> bool {
+        is_copy(zone) && !self.leases.is_open(zone) && !self.leases.roster.read().zones.contains(zone)
+    }
+
+    pub fn check_entry(&self, zone: &str) -> Result<(), Refusal> {
+        let open = || self.leases.roster.read().zones.iter().filter(|zone| is_copy(zone)).count();
+        if self.is_closed_copy(zone) { check_room(open(), &self.node.options) } else { Ok(()) }
+    }
+
+    /// Lists a copy as open, so that some node takes it.
+    pub async fn open_copy(&self, zone: &Name) -> Result<(), Refusal> {
+        self.check_entry(zone)?;
+        self.node.store.write(vec![list_copy(zone, true), Change::Hurry]);
+        self.node.store.flush().await.map(|()| self.roster_changed())
     }
 
     /// `None` while it has none, or one that is out of reach.

@@ -62,6 +62,7 @@ pub struct Leases {
     /// Has the roster read now, and not at the next tick.
     pub roster_due: Notify,
     pub roster_read: Notify,
+    pub balance_due: Notify,
     /// Has the database asked for those who wait at this node's zones.
     pub arrivals_due: Notify,
     /// True from the loss of the database's connection until this node has rejoined.

@@ -26,7 +26,7 @@ use super::{
 use crate::{
     content::Content,
     entity::Host,
-    model::{Id, Problem, Refusal, ServerMessage},
+    model::{Id, Name, Problem, Refusal, ServerMessage},
     store::{Evolved, ReloadOutcome, Roster},
     world::{Plan, problem},
 };
@@ -174,13 +174,14 @@ impl Reloader {
         self.cx.peers.broadcast(|| NodeMessage::Reloaded { reload: *reload });
         self.announce_content(*reload);
         // The database has moved their rows already, so these zones start again from there, on whichever node.
-        let is_gone = |zone: &&_| !content.zones.contains_key(*zone);
+        let is_gone = |zone: &&Name| !content.rules.definitions.has_zone(zone);
         let is_renamed = |zone| renamed.iter().any(|(old, new)| old == zone || new.as_ref() == Some(zone));
         for zone in self.cx.leases.all().iter().filter(|zone| is_gone(zone) || is_renamed(*zone)) {
             // A failure has ended all of this node's zones, and has been logged.
             let _ = handover.let_go(zone).await;
         }
-        handover.0.mail.directory.forget(self.cx.node.content().zones.keys().filter(is_gone).cloned().collect());
+        let gone = handover.0.mail.directory.entries.lock().zones().filter(is_gone).cloned().collect();
+        handover.0.mail.directory.forget(gone);
         evolved
     }
 

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     content::Content,
     entity::{Command, Outcome},
-    model::{Area, Character, Id, Name, Refusal, Sink},
+    model::{Area, Character, Id, Name, Refusal, Sink, is_copy},
     world::{Answer, Node, Pending, Plan, Query, Router, Session, World, problem, stopped},
 };
 
@@ -82,6 +82,18 @@ impl Router for Cluster {
 
     fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer> {
         Box::pin(routing::query(&self.cx, zone, query))
+    }
+
+    fn zones(&self) -> Vec<Name> {
+        let (content, roster) = (self.cx.node.content(), self.cx.leases.roster.read());
+        let copies = roster.zones.iter().filter(|zone| is_copy(zone) && content.rules.definitions.has_zone(zone));
+        let mut zones: Vec<_> = content.rules.definitions.fixed_zones().chain(copies).cloned().collect();
+        zones.sort_unstable();
+        zones
+    }
+
+    fn open_copy(&self, zone: Name) -> Pending<'_, ()> {
+        Box::pin(async move { self.cx.open_copy(&zone).await })
     }
 
     fn save(&self) -> Pending<'_, ()> {

@@ -47,6 +47,10 @@ async fn attach_player(
             travel.collect().await;
             continue;
         }
+        if cx.is_closed_copy(&zone) {
+            drop(no_arrivals);
+            return cx.open_copy(&zone).await.map(|()| Attachment::In(zone));
+        }
         match sessions.latest(id).filter(|_| is_here) {
             _ if !cx.leases.is_open(&zone) => return Ok(Attachment::In(zone)),
             Some(latest) if latest.visit == key.visit && latest.stream > key.stream => return Ok(Attachment::In(zone)),

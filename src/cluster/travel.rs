@@ -70,6 +70,9 @@ impl Travel {
                 let _ = timeout(ARRIVAL_WAIT, collected).await;
                 drop(chain);
             });
+        } else {
+            // It may be a copy that some node has to open.
+            self.cx.roster_changed();
         }
         self.mail.departed(id);
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
+    copies::{CopiesEntry, place},
     document::Document,
     items::{self, MAX_ITEMS},
     names::{Names, Rule},
@@ -50,6 +51,7 @@ pub struct ZoneEntry {
     pub map: String,
     pub at: Spot,
     pub collision: Option<CollisionRules>,
+    pub copies: Option<CopiesEntry>,
 }
 
 pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
@@ -74,6 +76,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
 
     let client = world.get("client").and_then(|node| node.fields(&["min_version", "update_url"], problems));
     let player = world.need("player", "\"hero\"", problems);
+    let start = world.need("start", "{ zone = \"meadow\", x = 5, y = 5 }", problems);
     let view_radius = world.get("view_radius").and_then(|node| node.whole(1..=MAX_VIEW_RADIUS, problems));
     let edition = world
         .get("edition")
@@ -84,7 +87,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         edition,
         name: world.get("name").and_then(|node| node.text(problems)).unwrap_or("Dormouse").into(),
         player: player.and_then(|node| Some((node.text(problems)?.into(), node.at.clone()))),
-        start: start(world, problems),
+        start: start.and_then(|node| place(node, problems)),
         view_radius: view_radius.map_or(USUAL_VIEW_RADIUS, |radius| radius as u32),
         kit: KitKeys { names: world.get("kit").cloned(), settings: world.get("kit_settings").cloned() },
         min_version: client.and_then(|client| version(client.get("min_version")?, problems)),
@@ -93,16 +96,6 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         recipes: recipes(world, &items, problems),
         items,
     }
-}
-
-fn start(world: Fields, problems: &mut Problems) -> Option<(Name, Tile, Spot)> {
-    let node = world.need("start", "{ zone = \"meadow\", x = 5, y = 5 }", problems)?;
-    let start = node.fields(&["zone", "x", "y"], problems)?;
-    let zone = start.need("zone", "\"meadow\"", problems).and_then(|zone| zone.text(problems));
-    let [x, y] = ["x", "y"].map(|axis| {
-        start.need(axis, "5", problems)?.read("a whole number", problems, |at| i32::try_from(at.as_i64()?).ok())
-    });
-    Some((zone?.into(), Tile::new(x?, y?), node.at.clone()))
 }
 
 fn version(node: &Node, problems: &mut Problems) -> Option<semver::Version> {
@@ -135,10 +128,11 @@ fn zones(world: Fields, problems: &mut Problems) -> BTreeMap<Name, Option<ZoneEn
 }
 
 fn zone(node: &Node, problems: &mut Problems) -> Option<ZoneEntry> {
-    let zone = node.fields(&["map", "collision"], problems)?;
+    let zone = node.fields(&["map", "copies", "collision"], problems)?;
     let collision = zone.get("collision").and_then(|rules| collision(rules, problems));
+    let copies = zone.get("copies").and_then(|node| CopiesEntry::read(node, problems));
     let map = zone.need("map", "\"maps/meadow.tmx\"", problems)?;
-    Some(ZoneEntry { map: map.text(problems)?.replace('\\', "/"), at: map.at.clone(), collision })
+    Some(ZoneEntry { map: map.text(problems)?.replace('\\', "/"), at: map.at.clone(), copies, collision })
 }
 
 fn collision(node: &Node, problems: &mut Problems) -> Option<CollisionRules> {

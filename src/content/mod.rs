@@ -5,6 +5,7 @@
 mod assets;
 mod client;
 mod client_scripts;
+mod copies;
 mod destinations;
 mod document;
 mod inheritance;
@@ -44,7 +45,7 @@ pub use zones::{ZoneContent, ZoneFacts};
 use self::{assets::Assets, manifest::Manifest, placements::Placer, source::Source, templates::Templates};
 use crate::{
     entity::{Catalog, Rules},
-    model::{Audience, ClientContent, Definitions, Folder, Name, Problem, fold_name},
+    model::{Audience, ClientContent, Definitions, Folder, Name, Problem, fold_name, map_of},
     script::{Migration, python::Library},
     terrain::TiledMap,
 };
@@ -69,6 +70,11 @@ pub struct Content {
 }
 
 impl Content {
+    /// The map of a zone or of a copy.
+    pub fn zone(&self, name: &str) -> Option<&ZoneContent> {
+        self.zones.get(map_of(name))
+    }
+
     /// A map, tileset or image inside the folder, by its path from there. It reads the disk.
     pub fn asset(&self, path: &str) -> Option<Vec<u8>> {
         self.assets.read(&self.folder, path)
@@ -166,7 +172,9 @@ fn define(
 ) -> Definitions {
     // A zone whose map is broken is taken to be endless, so that nothing is blamed for pointing into it.
     let size = |zone| maps.get(zone).map_or((u32::MAX, u32::MAX), |map| (map.terrain.width(), map.terrain.height()));
+    let copies = || manifest.zones.iter().filter_map(|(name, zone)| Some((name, zone.as_ref()?.copies.as_ref()?)));
     let mut definitions = Definitions {
+        copies: copies().map(|(name, entry)| (name.clone(), entry.define(manifest.start.as_ref()))).collect(),
         name: manifest.name.clone(),
         edition: manifest.edition,
         view_radius: manifest.view_radius,
@@ -183,6 +191,7 @@ fn define(
         recipes: manifest.recipes.clone(),
         ..Definitions::default()
     };
+    copies().for_each(|(_, entry)| entry.check(&definitions, problems));
     if let Some((player, at)) = &manifest.player {
         templates.check_player(player, at, problems);
         definitions.player = player.clone();

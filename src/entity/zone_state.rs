@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use super::{Chain, Entity, Errands, Mail, Rules, SpawnRecord};
 use crate::{
     items::Journal,
-    model::{Area, Change, Id, Map, Millis, Name, Notice, PaintedTile, ServerMessage, Tile, one_line},
+    model::{Area, Change, Id, Map, Millis, Name, Notice, PaintedTile, Refusal, ServerMessage, Tile, one_line},
     space::Board,
     terrain::ZoneTerrain,
 };
@@ -44,6 +44,11 @@ pub trait Host: Send + Sync + 'static {
     fn deliver(&self, to: Id, mail: Mail, chain: Chain);
     /// Takes an entity to the zone that its record names.
     fn travel(&self, seed: SpawnRecord, chain: Chain);
+
+    /// Refuses a copy that is closed and cannot be opened just now.
+    fn check_entry(&self, zone: &str) -> Result<(), Refusal>;
+    /// How many players are in a zone, on whichever node.
+    fn population(&self, zone: &str) -> usize;
 
     fn global(&self, news: GlobalNews);
     /// A behavior or script has failed.
@@ -81,6 +86,8 @@ pub struct Meters {
     pub faults: AtomicU64,
     pub entities: AtomicU64,
     pub players: AtomicU64,
+    /// Is told when `players` changes.
+    pub players_changed: tokio::sync::Notify,
     pub subscriptions: AtomicU64,
     /// Messages that wait for the registry or an entity, and timers that are due.
     pub queue: AtomicU64,

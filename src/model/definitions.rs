@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Audience, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, TableDefinition, Tile, Unique, Value,
-    suggest,
+    Audience, Copies, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, TableDefinition, Tile, Unique,
+    Value, suggest,
 };
 
 /// The built-in template of an item that lies on the ground. Its one behavior is `pickup`.
@@ -36,6 +36,8 @@ pub struct Definitions {
     pub(crate) view_radius: u32,
     /// Each zone's width and height.
     pub(crate) zones: BTreeMap<Name, (u32, u32)>,
+    /// The zones that exist only as copies.
+    pub(crate) copies: BTreeMap<Name, Copies>,
     /// The spawnable templates, with all that they inherit.
     pub(crate) templates: BTreeMap<Name, Template>,
     pub(crate) abstracts: BTreeSet<Name>,
@@ -167,8 +169,7 @@ impl Definitions {
 
     /// Refuses an unknown zone, or a tile off its map.
     pub fn check_place(&self, zone: &str, tile: Tile) -> Result<(), String> {
-        let missing = || format!("there is no zone `{zone}`{}", suggest(zone, self.zones.keys()));
-        let &(width, height) = self.zones.get(zone).filter(|_| !is_service_zone(zone)).ok_or_else(missing)?;
+        let (width, height) = self.check_zone(zone)?;
         let inside = |at: i32, size: u32| u32::try_from(at).is_ok_and(|at| at < size);
         if inside(tile.x, width) && inside(tile.y, height) {
             return Ok(());

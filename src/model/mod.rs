@@ -1,6 +1,7 @@
 //! Plain data that every other folder shares.
 
 mod admin;
+mod copies;
 mod definitions;
 mod deleted;
 mod event;
@@ -24,6 +25,7 @@ mod table;
 mod wire;
 
 pub use admin::*;
+pub use copies::{COPY_TABLE, Copies, Evacuation, is_copy, list_copy, map_of};
 pub use definitions::*;
 pub use deleted::*;
 pub use event::*;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile, Value};
+use super::{Evacuation, Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile, Value};
 
 /// Property values by name. One that is absent has its template's default.
 pub type Values = BTreeMap<Name, Value>;
@@ -110,6 +110,8 @@ pub enum Change {
     Row(Box<Row>),
     /// Queues a call to a hook.
     Notify(Box<Notification>),
+    /// Moves the characters out of a copy that is deleted.
+    Evacuate(Box<Evacuation>),
     /// Leaves an entity, as text, for the node that runs a zone.
     Hand(Box<(Id, Name, String)>),
     /// Asks for a commit now, and is called, on any thread, once all before it is durable.

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use rustc_hash::FxHashMap;
 
 use super::{
+    copies,
     error::Result,
     format::{ARRIVAL, ITEM, MAP_OBJECT, json},
     goods,
@@ -15,7 +16,9 @@ use super::{
     sql::{Cell, Db},
     table_rows, uniques,
 };
-use crate::model::{BAG, Change, Holding, Id, Ids, Lot, Map, Name, Placed, Record, Row, Snapshot, TableRow};
+use crate::model::{
+    BAG, Change, Evacuation, Holding, Id, Ids, Lot, Map, Name, Placed, Record, Row, Snapshot, TableRow,
+};
 
 /// Counts by place and item.
 pub type Counts = BTreeMap<(Name, Name), u64>;
@@ -88,11 +91,13 @@ pub struct Batch {
     objects: BTreeMap<(Name, u32), Option<Box<Placed>>>,
     handed: BTreeMap<Id, (Name, String)>,
     rows: Rows,
+    /// These come before all else. The rows that waited when each was added have had it already.
+    evacuations: Vec<Evacuation>,
 }
 
 impl Batch {
     pub fn len(&self) -> usize {
-        self.entities.len() + self.objects.len() + self.handed.len() + self.rows.len()
+        self.entities.len() + self.objects.len() + self.handed.len() + self.evacuations.len() + self.rows.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -139,11 +144,19 @@ impl Batch {
                 self.handed.insert(id, (zone, traveller));
             }
             Change::Row(row) => self.rows.add(*row),
+            Change::Evacuate(evacuation) => {
+                let rows = self.entities.values_mut().filter_map(|entry| entry.row.as_mut());
+                for row in rows.filter(|row| row.zone == evacuation.zone && !self.handed.contains_key(&row.id)) {
+                    (row.zone, row.tile) = evacuation.to.clone();
+                }
+                self.evacuations.push(*evacuation);
+            }
             Change::Notify(_) | Change::Then(_) | Change::Hurry => {}
         }
     }
 
     pub fn absorb(&mut self, newer: Self) {
+        newer.evacuations.into_iter().for_each(|evacuation| self.add(Change::Evacuate(evacuation.into())));
         for (id, entry) in newer.entities {
             self.entities.entry(id).or_default().absorb(entry);
         }
@@ -161,6 +174,7 @@ impl Batch {
 
     /// Returns how many rows it wrote or deleted. `carefully` is slower, but gets past an entity that is rejected.
     pub fn write(&self, db: &mut Db, layout: &Layout, carefully: bool) -> Result<usize> {
+        self.evacuations.iter().try_for_each(|evacuation| copies::evacuate(db, layout, evacuation))?;
         // In order, neighbours share pages.
         let mut entries: Vec<(Id, &Entry)> = self.entities.iter().map(|(id, entry)| (*id, entry)).collect();
         entries.sort_unstable_by_key(|(id, _)| *id);

@@ -6,6 +6,7 @@
 mod accounts;
 mod batch;
 mod coordinator;
+mod copies;
 mod deleted;
 mod error;
 mod evolve;
@@ -154,7 +155,8 @@ impl Store {
             changes.retain(|change| {
                 matches!(
                     change,
-                    Change::Keep(_)
+                    Change::Evacuate(_)
+                        | Change::Keep(_)
                         | Change::Post(_)
                         | Change::Claim { .. }
                         | Change::Delete { .. }
@@ -245,6 +247,10 @@ impl Store {
         };
         let failed = |error| Refusal::new("unavailable", format!("The zone `{zone}` cannot be loaded: {error}."));
         loaded.ok_or_else(unavailable)?.map_err(failed)
+    }
+
+    pub async fn open_copies(&self) -> Result<Vec<Name>, Refusal> {
+        self.look_up(|link| link.transaction(Access::Read, copies::open)).await
     }
 
     /// Sees writes that are still waiting, too.

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use super::{
     accounts::tables as accounts,
+    copies::COPY,
     error::Result,
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
     painted::PAINTED,
@@ -48,6 +49,8 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Table(&PARCEL, ""),
         // Copies of zones, and painted tiles.
         Step::Table(&PAINTED, ""),
+        Step::Table(&COPY, ""),
+        Step::Index(&COPY, "open, name"),
         // Accounts.
         Step::Column("token", "issued", Storage::Int),
         Step::Table(&accounts::ENDED_TOKEN, ""),

@@ -6,14 +6,13 @@ use futures_util::future::{join_all, try_join_all};
 
 use super::{
     handle::World,
-    node::no_such_zone,
     zone::{Answer, Query, stopped},
 };
 use crate::{
     entity::{Command, Outcome},
     model::{
         Area, Goods, Id, Inspection, ListQuery, Map, Name, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo,
-        is_service_zone, page_size,
+        is_copy, is_service_zone, page_size,
     },
     terrain::Goal,
 };
@@ -29,12 +28,18 @@ fn in_request(refusal: Refusal) -> Refusal {
 impl World {
     /// Refuses a name that is no zone's.
     fn zone_named(&self, name: &str) -> Result<Name, Refusal> {
-        let zones = &self.content().zones;
-        zones.get_key_value(name).map(|(name, _)| name.clone()).ok_or_else(|| no_such_zone(name, zones.keys()))
+        let world = &self.content().rules.definitions;
+        let exists = if is_copy(name) { world.check_zone(name).is_ok() } else { world.has_zone(name) };
+        exists.then(|| name.into()).ok_or_else(|| self.node.no_such_zone(name))
     }
 
-    fn zone_names(&self) -> Vec<Name> {
-        self.content().zones.keys().cloned().collect()
+    /// Those that always run, and the copies that are open.
+    pub fn zone_names(&self) -> Vec<Name> {
+        self.router.zones()
+    }
+
+    fn is_closed(&self, zone: &str) -> bool {
+        is_copy(zone) && !self.zone_names().iter().any(|open| **open == *zone)
     }
 
     /// Makes all of them, or none.
@@ -52,6 +57,9 @@ impl World {
         let (mut ids, mut prepared) = (BTreeMap::new(), Vec::new());
         for (name, (indices, wanted)) in by_zone {
             let zone = self.zone_named(&name).map_err(|refusal| blame(indices[0], refusal))?;
+            if is_copy(&zone) {
+                self.router.open_copy(zone.clone()).await?;
+            }
             let Answer::Prepared(checked) = self.router.query(zone.clone(), Query::Prepare(wanted)).await? else {
                 return Err(stopped());
             };
@@ -67,14 +75,16 @@ impl World {
         let _open = self.while_open_if_alone().await?;
         let limit = page_size(query.limit)?;
         let zones = match &query.zone {
-            Some(name) => self.zone_named(name).into_iter().collect(),
+            Some(name) => self.zone_named(name).into_iter().filter(|zone| !self.is_closed(zone)).collect(),
             None => self.zone_names(),
         };
         let mut page = Page::default();
         for zone in zones {
             // One more than the page holds shows whether there is another page.
-            let Answer::Page(part) = self.router.query(zone, Query::List(query.clone(), limit + 1)).await? else {
-                continue;
+            let part = match self.router.query(zone.clone(), Query::List(query.clone(), limit + 1)).await {
+                Ok(Answer::Page(part)) => part,
+                Err(refusal) if !self.is_closed(&zone) => return Err(refusal),
+                _ => continue,
             };
             page.total += part.total;
             page.entities.extend(part.entities);
@@ -149,7 +159,7 @@ impl World {
             if let Ok(Answer::Info(info)) = self.router.query(name.clone(), Query::Info).await {
                 return info;
             }
-            let (width, height) = self.content().rules.definitions.zones.get(&name).copied().unwrap_or_default();
+            let (width, height) = self.content().rules.definitions.check_zone(&name).unwrap_or_default();
             let (entities, players, node, chunk, subscriptions) = Default::default();
             ZoneInfo { name, width, height, entities, players, node, chunk, subscriptions }
         };
@@ -161,7 +171,7 @@ impl World {
         let Answer::Solids(solids) = self.router.query(self.zone_named(zone)?, Query::Solids).await? else {
             return Err(stopped());
         };
-        let terrain = self.content().zones.get(zone).ok_or_else(stopped)?.terrain.clone();
+        let terrain = self.content().zone(zone).ok_or_else(stopped)?.terrain.clone();
         let Answer::Painted(painted) = self.router.query(self.zone_named(zone)?, Query::Painted).await? else {
             return Err(stopped());
         };

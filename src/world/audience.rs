@@ -55,6 +55,11 @@ impl Audience {
         self.0.lock().sinks.values().for_each(|sink| sink.deliver(&notice));
     }
 
+    /// Does nothing unless it is a global entity.
+    pub fn despawn(&self, id: Id) {
+        self.spread(GlobalNews { id, now: None, notices: vec![ServerMessage::Despawn { id }.into()], fresh: false });
+    }
+
     pub fn spread(&self, GlobalNews { id, now, notices, fresh }: GlobalNews) {
         let mut members = self.0.lock();
         let notices = match (members.globals.remove(&id), &now) {

@@ -88,9 +88,9 @@ impl ErrandRunner {
 
     async fn broadcast(&self, node: &Node, event: &Event) {
         let Some((router, event)) = self.router.upgrade().zip(node.content().rules.pack(event)) else { return };
-        let zones = node.content().zones.keys().filter(|zone| !is_service_zone(zone)).cloned().collect::<Vec<_>>();
+        let zones = router.zones().into_iter().filter(|zone| !is_service_zone(zone));
         // A zone that is between nodes has no one online in it.
-        join_all(zones.into_iter().map(|zone| router.query(zone, Query::Broadcast(event.clone())))).await;
+        join_all(zones.map(|zone| router.query(zone, Query::Broadcast(event.clone())))).await;
     }
 
     /// Finds the parcels that no announcement will tell of: those from before the start, or from a node that died.

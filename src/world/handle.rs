@@ -1,6 +1,9 @@
 //! The world as the network, the command line and the simulator hold it.
 
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 use tokio::sync::RwLockReadGuard;
 
@@ -13,10 +16,11 @@ use super::{
 };
 use crate::{
     content::Content,
-    model::{Character, ClientMessage, Millis, Name, Refusal, ServerMessage, Sink},
+    model::{Character, ClientMessage, Millis, Name, Refusal, ServerMessage, Sink, map_of},
     store::Store,
 };
 
+#[derive(Default)]
 pub struct ZoneMeters {
     pub zone: Name,
     pub wakes: u64,
@@ -138,19 +142,23 @@ impl World {
         self.node.close_all();
     }
 
+    /// The open copies of a map count as one zone.
     pub fn meters(&self) -> Vec<ZoneMeters> {
-        let zones = self.node.zones().into_iter().map(|zone| ZoneMeters {
-            zone: zone.name.clone(),
-            wakes: zone.meters.wakes.load(Relaxed),
-            steps: zone.meters.steps.load(Relaxed),
-            faults: zone.meters.faults.load(Relaxed),
-            entities: zone.meters.entities.load(Relaxed),
-            players: zone.meters.players.load(Relaxed),
-            subscriptions: zone.meters.subscriptions.load(Relaxed),
-            queue: zone.meters.queue.load(Relaxed),
-            late: zone.meters.late.load(Relaxed),
-        });
-        zones.collect()
+        let mut by_map = BTreeMap::<Name, ZoneMeters>::new();
+        for zone in self.node.zones() {
+            let entry = by_map.entry(map_of(&zone.name).into());
+            let (sum, it) =
+                (entry.or_insert_with_key(|map| ZoneMeters { zone: map.clone(), ..Default::default() }), &zone.meters);
+            sum.wakes += it.wakes.load(Relaxed);
+            sum.steps += it.steps.load(Relaxed);
+            sum.faults += it.faults.load(Relaxed);
+            sum.entities += it.entities.load(Relaxed);
+            sum.players += it.players.load(Relaxed);
+            sum.subscriptions += it.subscriptions.load(Relaxed);
+            sum.queue += it.queue.load(Relaxed);
+            sum.late += it.late.load(Relaxed);
+        }
+        by_map.into_values().collect()
     }
 }
 

@@ -42,7 +42,15 @@ impl Node {
             return Ok(Whereabouts::Here(id, zone));
         }
         // An entity that has left has been handed to the store whole.
-        let mut seed = match self.store.load_character(id).await? {
+        let mut record = self.store.load_character(id).await?;
+        let is_deleted = |zone: &Name| self.content().rules.definitions.copies_of(zone).is_some_and(|it| !it.keep);
+        if record.as_ref().map(|it| &it.snapshot.zone).is_some_and(|zone| is_deleted(zone) && self.zone(zone).is_err())
+        {
+            // The write that moves it to the copy's exit may still be waiting.
+            self.store.flush().await?;
+            record = self.store.load_character(id).await?;
+        }
+        let mut seed = match record {
             Some(record) => SpawnRecord::loaded(record),
             None => {
                 let (rules, set) = (&self.content().rules, Map::from_iter([("player.name".into(), name.into())]));

@@ -6,7 +6,7 @@ use super::node::{self, Node};
 use crate::{
     content::Content,
     entity::{Command, Host, Rules, SpawnRecord, Writer},
-    model::{Area, Change, Id, Map, Name, Patch, Placed, Placement, Tile},
+    model::{Area, Change, Id, Map, Name, Patch, Placed, Placement, Tile, map_of},
     zone::Call,
 };
 
@@ -15,7 +15,7 @@ use crate::{
 pub struct Edits {
     zone: Name,
     /// The map's objects as they are now.
-    placed: Vec<Placed>,
+    pub placed: Vec<Placed>,
     fresh: Vec<(SpawnRecord, Placed)>,
     kept: BTreeMap<Id, Kept>,
     /// Entities whose object is gone, or is now of another template.
@@ -63,7 +63,7 @@ impl Edits {
         let mut old: BTreeMap<u32, &Placed> = before.iter().map(|placed| (placed.placement.object, placed)).collect();
         let same =
             |old: &&Placed, new: &Placement| content.rules.current_name(&old.placement.template) == Some(&new.template);
-        let placements = content.zones[zone].placements.iter().map(|placement| {
+        let placements = content.zones[map_of(zone)].placements.iter().map(|placement| {
             let entity = old.get(&placement.object).filter(|old| same(old, placement)).map(|old| old.entity);
             Placed {
                 zone: zone.clone(),

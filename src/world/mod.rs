@@ -4,11 +4,14 @@
 
 mod admin;
 mod audience;
+mod copies;
 mod directory;
 mod errands;
 mod handle;
+mod held_calls;
 mod join;
 mod load;
+mod local_copies;
 mod map_objects;
 mod node;
 mod options;
@@ -26,7 +29,7 @@ pub use directory::Directory;
 pub use handle::{Visit, World, ZoneMeters};
 pub use join::{Whereabouts, req_of};
 pub use node::{Node, command, no_such_entity};
-pub use options::{Options, Witness};
+pub use options::{Options, Witness, check_room};
 pub use reload::problem;
 pub use router::{Pending, Plan, Router, Session};
 pub use zone::{Answer, Query, Zone, stopped};

@@ -15,7 +15,8 @@ use tokio::sync::{MutexGuard, RwLockReadGuard, mpsc::UnboundedReceiver, oneshot}
 use super::{
     audience::Audience,
     directory::Directory,
-    options::Options,
+    held_calls::HeldCalls,
+    options::{Options, check_room},
     threads::Threads,
     zone::{Zone, after, stopped},
 };
@@ -25,7 +26,7 @@ use crate::{
         Chain, Clock, Command, Errands, GlobalNews, Host, Mail, Meters, Outcome, QueuedErrand, Responder, SpawnRecord,
         ZoneContent,
     },
-    model::{Change, Id, Ids, Millis, Name, Refusal, suggest},
+    model::{Change, Id, Ids, Millis, Name, Refusal, is_copy, list_copy},
     store::Store,
     zone::Call,
     zone::Registry,
@@ -42,6 +43,9 @@ pub struct Node {
     pub content: RwLock<Arc<Content>>,
     zones: RwLock<BTreeMap<Name, Arc<Zone>>>,
     zones_closed: AtomicU64,
+    pub(super) held: HeldCalls,
+    /// Held for reading while a lone node opens a copy, which a request that holds `open` may be waiting for.
+    pub(super) loading: tokio::sync::RwLock<()>,
     threads: Threads,
     pub directory: RwLock<Directory>,
     pub audience: Audience,
@@ -64,6 +68,8 @@ impl Node {
             content: content.into(),
             zones: RwLock::default(),
             zones_closed: AtomicU64::new(0),
+            held: HeldCalls::default(),
+            loading: ().into(),
             threads: Threads::default(),
             directory: RwLock::default(),
             audience: Audience::default(),
@@ -98,7 +104,7 @@ impl Node {
     pub fn find_zone_for(&self, seed: &mut SpawnRecord) {
         let (content, snapshot) = (self.content(), &mut seed.record.snapshot);
         let world = &content.rules.definitions;
-        if !world.zones.contains_key(&snapshot.zone) {
+        if !world.has_zone(&snapshot.zone) {
             (snapshot.zone, snapshot.tile, seed.edited) = (world.start_zone.clone(), world.start, true);
         }
     }
@@ -113,8 +119,30 @@ impl Node {
     }
 
     pub fn zone(&self, name: &str) -> Result<Arc<Zone>, Refusal> {
-        let zones = self.zones.read();
-        zones.get(name).cloned().ok_or_else(|| no_such_zone(name, zones.keys()))
+        let zone = self.zones.read().get(name).cloned();
+        zone.ok_or_else(|| self.no_such_zone(name))
+    }
+
+    pub fn no_such_zone(&self, name: &str) -> Refusal {
+        let wrong = self.content().rules.definitions.check_zone(name).err();
+        Refusal::new("no_such_target", wrong.unwrap_or_else(|| format!("the zone `{name}` is not open")))
+    }
+
+    /// Sends a call to a zone. On a lone node, a [`Call::Begin`] has a closed copy opened. Else it is given back.
+    pub(super) fn post(&self, zone: &Name, call: Call) -> Option<Call> {
+        let mut held = is_copy(zone).then(|| self.held.by_copy.lock());
+        match (held.as_mut(), self.zones.read().get(zone)) {
+            (Some(held), running)
+                if held.contains_key(zone) || running.is_none() && matches!(call, Call::Begin(..)) =>
+            {
+                let entry = held.entry(zone.clone()).or_default();
+                entry.calls.push(call);
+                (!entry.claimed).then(|| self.held.wanted.notify_one());
+            }
+            (_, Some(running)) => running.post(call),
+            (_, None) => return Some(call),
+        }
+        None
     }
 
     /// Starts a zone, paused and empty.
@@ -134,6 +162,8 @@ impl Node {
         let Some(zone) = self.zones.write().remove(name) else { return };
         self.zones_closed.fetch_add(1, Relaxed);
         zone.post(Call::Stop);
+        // Whatever waits for it to be idle ends.
+        zone.meters.players_changed.notify_one();
     }
 
     pub fn close_all(&self) {
@@ -155,10 +185,6 @@ impl Node {
         self.zones().iter().for_each(|zone| zone.post(Call::Resume));
         self.tell_all(Call::Barrier).await;
     }
-}
-
-pub fn no_such_zone<'a>(name: &str, known: impl Iterator<Item = &'a Name>) -> Refusal {
-    Refusal::new("no_such_target", format!("there is no zone `{name}`{}", suggest(name, known)))
 }
 
 pub fn no_such_entity(id: Id) -> Refusal {
@@ -225,20 +251,45 @@ impl Host for Node {
     }
 
     fn deliver(&self, to: Id, mail: Mail, chain: Chain) {
-        let zone = self.directory.read().get(to).and_then(|address| self.zones.read().get(&address.zone).cloned());
-        if let Some(zone) = zone {
-            zone.post(Call::Deliver(to, mail, chain));
-        }
+        drop(self.zone_of(to).and_then(|zone| self.post(&zone, Call::Deliver(to, mail, chain))));
     }
 
     fn travel(&self, mut seed: SpawnRecord, chain: Chain) {
         self.find_zone_for(&mut seed);
         let snapshot = &seed.record.snapshot;
-        let Ok(zone) = self.zone(&snapshot.zone) else { return self.left(snapshot.id) };
+        let (id, zone, template) = (snapshot.id, snapshot.zone.clone(), snapshot.template.clone());
+        if is_copy(&zone) && self.zone(&zone).is_err() {
+            self.write(vec![list_copy(&zone, true)]);
+        }
+        // The end of an earlier copy of that name may have moved its row.
+        seed.edited |= is_copy(&zone);
         // Locked until the zone has been told, so that no mail gets there before the entity.
         let mut directory = self.directory.write();
-        directory.insert(snapshot.id, &snapshot.zone, &snapshot.template);
-        zone.post(Call::Begin(vec![seed], Vec::new(), chain));
+        directory.insert(id, &zone, &template);
+        let unsent = self.post(&zone, Call::Begin(vec![seed], Vec::new(), chain));
+        unsent.iter().for_each(|_| directory.remove(id));
+        drop(directory);
+    }
+
+    fn check_entry(&self, zone: &str) -> Result<(), Refusal> {
+        if !is_copy(zone) {
+            return Ok(());
+        }
+        let (held, zones, content) = (self.held.by_copy.lock(), self.zones.read(), self.content());
+        let world = &content.rules.definitions;
+        match world.copies_of(zone).filter(|_| !held.contains_key(zone) && !zones.contains_key(zone)) {
+            Some(copies) if copies.keep && !self.can_save() => {
+                Err(Refusal::new("unavailable", format!("`{zone}` cannot be opened while the database is failing.")))
+            }
+            Some(_) => {
+                check_room((held.len() + zones.len()).saturating_sub(world.fixed_zones().count()), &self.options)
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn population(&self, zone: &str) -> usize {
+        self.directory.read().players_in(zone, &self.content().rules.definitions)
     }
 
     fn global(&self, news: GlobalNews) {

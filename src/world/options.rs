@@ -1,6 +1,15 @@
 use std::{sync::Arc, time::SystemTime};
 
-use crate::model::Millis;
+use crate::model::{Millis, Refusal};
+
+/// The most copies of zones that a world has open. In a cluster each takes one of PostgreSQL's locks.
+const MAX_OPEN_COPIES: usize = 4096;
+
+/// Refuses one more copy, beside those that are open.
+pub fn check_room(open: usize, options: &Options) -> Result<(), Refusal> {
+    let full = || format!("The world has {open} copies of zones open, which is the most; try again later.");
+    if open < options.max_copies { Ok(()) } else { Err(Refusal::new("unavailable", full())) }
+}
 
 #[derive(Clone)]
 pub struct Options {
@@ -9,6 +18,7 @@ pub struct Options {
     pub threads: usize,
     pub linger_ms: Millis,
     pub answer_ms: Millis,
+    pub max_copies: usize,
     /// What this process is called in `/admin/zones`.
     pub node: String,
     /// The time to begin at.
@@ -19,7 +29,16 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as Millis;
-        Self { seed: 0, threads: 0, linger_ms: 10_000, answer_ms: 30_000, node: "local".into(), now, witness: None }
+        Self {
+            seed: 0,
+            threads: 0,
+            linger_ms: 10_000,
+            answer_ms: 30_000,
+            max_copies: MAX_OPEN_COPIES,
+            node: "local".into(),
+            now,
+            witness: None,
+        }
     }
 }
 

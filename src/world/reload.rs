@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, mem::take, sync::Arc};
 
+use tokio::sync::RwLockWriteGuard;
+
 use super::{
     load::{ground, ground_with},
     map_objects::Edits,
@@ -34,9 +36,10 @@ impl Node {
         if !*open {
             return Err(problem(stopped().message));
         }
+        let no_loading = self.loading.write().await;
         self.pause_all().await;
         match decide.await {
-            Ok(evolved) => Ok(self.apply(content, evolved).await),
+            Ok(evolved) => Ok(self.apply(content, evolved, no_loading).await),
             Err(problems) => {
                 self.resume_all().await;
                 Err(problems)
@@ -44,7 +47,12 @@ impl Node {
         }
     }
 
-    async fn apply(&self, content: Arc<Content>, Evolved { steps, migrated, renames }: Evolved) -> Vec<String> {
+    async fn apply(
+        &self,
+        content: Arc<Content>,
+        Evolved { steps, migrated, renames }: Evolved,
+        no_loading: RwLockWriteGuard<'_, ()>,
+    ) -> Vec<String> {
         let placed = placed_by_zone(&self.zones(), &renames, &content);
         let Renames { templates, items, zones, maps, .. } = renames;
         let changes = ReloadChanges { migrated, templates, items, zones, maps: *maps };
@@ -55,13 +63,16 @@ impl Node {
             self.plant_fresh(edits).await;
         }
         self.resume_all().await;
+        drop(no_loading);
+        // `idle_ms` may have changed.
+        self.zones().iter().for_each(|zone| zone.meters.players_changed.notify_one());
         for edits in edits {
             self.follow_map(edits).await;
         }
         // The mail that waited in a zone that is gone has been sent on by now.
         self.zones()
             .iter()
-            .filter(|zone| !content.zones.contains_key(&zone.name))
+            .filter(|zone| !content.rules.definitions.has_zone(&zone.name))
             .for_each(|zone| self.close_zone(&zone.name));
         steps
     }
@@ -75,7 +86,7 @@ impl Node {
         mut placed: BTreeMap<Name, Vec<Placed>>,
     ) -> Vec<Edits> {
         let (staying, going): (Vec<_>, _) =
-            self.zones().into_iter().partition(|zone| content.zones.contains_key(&zone.name));
+            self.zones().into_iter().partition(|zone| content.rules.definitions.has_zone(&zone.name));
         let (mut all_edits, mut grounds) = (Vec::new(), Vec::new());
         for zone in staying {
             let edits = Edits::between(&zone.name, &placed.remove(&zone.name).unwrap_or_default(), content, self);

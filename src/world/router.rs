@@ -31,6 +31,10 @@ pub trait Router: Send + Sync {
     fn watch(&self, zone: Name, area: Area, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Send + Sync>>;
     fn command(&self, id: Id, command: Command) -> Pending<'_, Outcome>;
     fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer>;
+    /// The zones that run or should, copies too.
+    fn zones(&self) -> Vec<Name>;
+    /// Has a copy opened, if it is closed.
+    fn open_copy(&self, zone: Name) -> Pending<'_, ()>;
 
     fn save(&self) -> Pending<'_, ()>;
     fn reload(&self, content: Arc<Content>, dry_run: bool, pull: bool) -> LocalBoxFuture<'_, Plan>;

@@ -6,17 +6,19 @@ use futures_util::{FutureExt, future::LocalBoxFuture};
 use parking_lot::Mutex;
 
 use super::{
+    held_calls::Held,
     join::req_of,
     load::ground,
+    local_copies::{close_when_idle, keep_opening, open_wanted},
     node::{Node, command},
     reload::problem,
     router::{Pending, Plan, Router, Session},
-    zone::{Answer, Query, Zone, stopped},
+    zone::{Answer, Query, Zone, after, stopped},
 };
 use crate::{
     content::Content,
     entity::{Chain, Client, Command, Host, Mail, Outcome, Reply},
-    model::{Area, Change, Character, ClientMessage, Id, Name, Problem, Refusal, ServerMessage, Sink},
+    model::{Area, Change, Character, ClientMessage, Id, Name, Problem, Refusal, ServerMessage, Sink, is_copy},
     store::Evolved,
     zone::Call,
 };
@@ -31,13 +33,18 @@ impl SingleNode {
     /// Loads every zone. No entity takes a turn until all are there, so each finds the others.
     pub async fn start(node: Arc<Node>) -> Result<Self, Refusal> {
         let mut edits = Vec::new();
-        for name in node.content().zones.keys() {
+        let (content, copies) = (node.content(), node.store.open_copies().await?);
+        let world = &content.rules.definitions;
+        for name in world.fixed_zones().chain(copies.iter().filter(|copy| world.has_zone(copy))) {
             edits.push(node.load_zone(name, node.clone(), ready(Ok(Default::default()))).await?);
         }
+        let copies: Vec<_> = node.zones().into_iter().filter(|zone| is_copy(&zone.name)).collect();
+        actix::spawn(keep_opening(node.clone()));
         node.resume_all().await;
         for edits in edits {
             node.follow_map(edits).await;
         }
+        copies.into_iter().for_each(|copy| drop(actix::spawn(close_when_idle(node.clone(), copy))));
         Ok(Self(node))
     }
 
@@ -60,9 +67,18 @@ impl SingleNode {
             return if *open { Ok(self.evolve(content, true).await?.steps) } else { Err(problem(stopped().message)) };
         }
         let decide = async {
+            // One who waits for a copy would miss the migration.
+            while !open_wanted(node, false).await.is_empty() {
+                node.pause_all().await;
+            }
             let evolved = self.evolve(content.clone(), false).await?;
+            let renamed = node.zones().into_iter().filter_map(|zone| evolved.renames.zones.get(&zone.name).cloned()?);
+            for copy in renamed.filter(|new| is_copy(new) && node.zone(new).is_err()).collect::<Vec<_>>() {
+                node.held.by_copy.lock().insert(copy, Held { is_saved: true, ..Held::default() });
+                node.held.wanted.notify_one();
+            }
             node.audience.tell_all(ServerMessage::Content(content.client.clone()));
-            for new in content.zones.keys().filter(|name| node.zone(name).is_err()) {
+            for new in content.rules.definitions.fixed_zones().filter(|name| node.zone(name).is_err()) {
                 node.open_zone(new, ground(&content, new, BTreeMap::new()), node.clone());
             }
             Ok(evolved)
@@ -90,7 +106,9 @@ impl Router for SingleNode {
             let client = Client { visit: node.next_id(), sink };
             let session = Player { node: node.clone(), id: character.id, client: client.clone() };
             for _ in 0..JOIN_TRIES {
-                if node.enter(node.locate(character.clone()).await?, client.clone()).await {
+                let found = node.locate(character.clone()).await?;
+                node.check_entry(found.zone())?;
+                if node.enter(found, client.clone()).await {
                     return Ok(Box::new(session) as _);
                 }
             }
@@ -113,6 +131,18 @@ impl Router for SingleNode {
 
     fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer> {
         Box::pin(async move { self.0.answer(&*self.0.zone(&zone)?, query).await })
+    }
+
+    fn zones(&self) -> Vec<Name> {
+        self.0.zones().iter().map(|zone| zone.name.clone()).collect()
+    }
+
+    fn open_copy(&self, zone: Name) -> Pending<'_, ()> {
+        Box::pin(async move {
+            self.0.check_entry(&zone)?;
+            after(|chain| drop(self.0.post(&zone, Call::Begin(Vec::new(), Vec::new(), chain)))).await;
+            Ok(())
+        })
     }
 
     fn save(&self) -> Pending<'_, ()> {

@@ -101,7 +101,9 @@ impl Publisher {
 
     pub fn measure(&self, board: &Board, meters: &Meters) {
         meters.entities.store(board.entries.len() as u64, Relaxed);
-        meters.players.store(board.players as u64, Relaxed);
+        if meters.players.swap(board.players as u64, Relaxed) != board.players as u64 {
+            meters.players_changed.notify_one();
+        }
         meters.subscriptions.store(self.subscriptions() as u64, Relaxed);
     }
 }

@@ -14,6 +14,13 @@ use crate::{
 
 pub const ZONES: [&str; 3] = ["field", "north", "south"];
 
+const MANIFEST: &str = "
+zones.north.map = 'maps/field.tmj'
+zones.south.map = 'maps/field.tmj'
+zones.dungeon = { map = 'maps/field.tmj', copies.idle_ms = 5000 }
+zones.farm = { map = 'maps/field.tmj', copies = { idle_ms = 5000, keep = true } }
+";
+
 pub const HERO: &str = r#"
 [hero]
 behaviors.player = {}
@@ -100,7 +107,7 @@ pub fn node(database: &str, nats: &str) -> Setup {
         "nats = '{nats}'\nthreads = 1\nanswer_ms = 2000\n[limits]\nrequests_per_second = 0\nper_address = 0\nheartbeat_ms = 600000\nstall_ms = 600000"
     );
     Setup::new()
-        .manifest("zones.north.map = 'maps/field.tmj'\nzones.south.map = 'maps/field.tmj'\n")
+        .manifest(MANIFEST)
         .file("templates/hero.toml", HERO)
         .templates(THINGS)
         .file("scripts/wanderer.py", WANDERER)

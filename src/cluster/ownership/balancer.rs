@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep};
 use super::{handover::Handover, placement::Loads};
 use crate::{
     cluster::{context::Context, transport::TICK},
-    model::{Name, Refusal, ServerMessage},
+    model::{Name, Refusal, ServerMessage, is_copy},
 };
 
 /// A zone that nobody has taken for this long is taken by any node, whatever its load.
@@ -60,7 +60,7 @@ impl Balancer {
 
     pub async fn keep_balance(mut self) {
         loop {
-            self.handover.0.cx.leases.roster_read.notified().await;
+            self.handover.0.cx.leases.balance_due.notified().await;
             if let Err(refusal) = self.balance().await {
                 log::error!("{refusal}");
             }
@@ -81,12 +81,15 @@ impl Balancer {
             return self.handover.release_all().await;
         }
         // The roster may be from before a reload.
-        free.retain(|zone| node.content().zones.contains_key(zone));
+        free.retain(|zone| node.content().rules.definitions.has_zone(zone));
         self.free_since = free.iter().map(|zone| (zone.clone(), *self.free_since.get(zone).unwrap_or(&now))).collect();
         self.failed_at.retain(|_, at| now < *at + RESPITE);
         if free.is_empty() && node.store.healthy() && self.adopted_at.is_none_or(|at| now > at + RESPITE) {
-            let quietest = node.zones().into_iter().min_by_key(|zone| (zone.load(), zone.meters.players.load(Relaxed)));
-            if let Some(zone) = quietest.filter(|zone| loads.should_shed(cx.me, zone.load(), cx.extra_load() / 4)) {
+            // Copies come and go, so none is moved, and no zone is moved on their account.
+            let (copies, fixed): (Vec<_>, Vec<_>) = node.zones().into_iter().partition(|zone| is_copy(&zone.name));
+            let noise = cx.extra_load() / 4 + copies.iter().map(|copy| copy.load()).sum::<u64>();
+            let quietest = fixed.into_iter().min_by_key(|zone| (zone.load(), zone.meters.players.load(Relaxed)));
+            if let Some(zone) = quietest.filter(|zone| loads.should_shed(cx.me, zone.load(), noise)) {
                 return self.handover.release(&zone.name).await;
             }
         }

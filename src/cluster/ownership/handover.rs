@@ -12,17 +12,20 @@ use super::zone_host::ZoneHost;
 use crate::{
     cluster::{
         leases::{Lease, Phase},
-        transport::NodeMessage,
         travel::Travel,
     },
     entity::Command,
-    model::{Name, Refusal},
-    world::command,
+    model::{Name, Refusal, is_copy},
+    world::{Zone, command},
     zone::Call,
 };
 
 /// How long a zone that is being handed over waits for its players to leave it. The rest are loaded as saved.
 const DEPARTURE_WAIT: Duration = Duration::from_secs(2);
+
+fn level_for(zone: &str) -> log::Level {
+    if is_copy(zone) { log::Level::Debug } else { log::Level::Info }
+}
 
 #[derive(Clone)]
 pub struct Handover(pub Travel);
@@ -44,14 +47,33 @@ impl Handover {
             Ok(edits) if lease.shift(Phase::Loading, Phase::Open) => edits,
             loaded => return self.let_go(name).await.and(loaded.map(drop)),
         };
-        node.zone(name)?.post(Call::Resume);
+        let zone = node.zone(name)?;
+        zone.post(Call::Resume);
         mail.directory.publish_census(name);
         self.0.claim_arrivals().await;
         drop(no_arrivals);
-        log::info!("this node runs the zone {name}");
-        cx.peers.broadcast(|| NodeMessage::RosterChanged);
+        log::log!(level_for(name), "this node runs the zone {name}");
+        cx.roster_changed();
         node.follow_map(edits).await;
+        is_copy(name).then(|| actix::spawn(self.clone().close_when_idle(zone)));
         Ok(())
+    }
+
+    /// Whoever is sent to the copy meanwhile waits in the database, and has it opened again.
+    async fn close_when_idle(self, zone: Arc<Zone>) {
+        let (node, name) = (&self.0.cx.node, &zone.name);
+        while node.until_idle(&zone).await {
+            let Some(_open) = node.while_open().await.ok().filter(|_| node.runs(&zone)) else { return };
+            if !self.shift(name, Phase::Open, Phase::Closing).await {
+                continue;
+            }
+            if node.retire(&zone, true).await {
+                log::debug!("this node closes the copy {name}");
+                // A failure has ended all of this node's zones, and has been logged.
+                return drop(self.let_go(name).await);
+            }
+            self.shift(name, Phase::Closing, Phase::Open).await;
+        }
     }
 
     /// Lets the zone finish what it is doing, saves it, and frees it for another node.
@@ -77,7 +99,7 @@ impl Handover {
         zone.tell(Call::Pause).await;
         store.flush().await.inspect_err(|refusal| self.lose_all(&refusal.message))?;
         self.let_go(name).await?;
-        log::info!("this node has handed over the zone {name}");
+        log::log!(level_for(name), "this node has handed over the zone {name}");
         Ok(())
     }
 
@@ -94,7 +116,7 @@ impl Handover {
     pub async fn let_go(&self, zone: &Name) -> Result<(), Refusal> {
         self.evict(zone);
         self.0.cx.node.store.unlock_zone(zone.clone()).await.inspect_err(|refusal| self.lose_all(&refusal.message))?;
-        self.0.cx.peers.broadcast(|| NodeMessage::RosterChanged);
+        self.0.cx.roster_changed();
         Ok(())
     }
 

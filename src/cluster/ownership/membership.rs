@@ -87,10 +87,12 @@ impl Membership {
         if roster.awaited.iter().any(|zone| leases.is_open(zone)) {
             leases.arrivals_due.notify_one();
         }
+        self.handover.0.mail.directory.forget_closed_copies(&roster.zones);
         *leases.roster.write() = roster;
         self.handover.0.mail.retry();
         gone.into_iter().for_each(&self.on_gone);
         leases.roster_read.notify_waiters();
+        leases.balance_due.notify_one();
     }
 
     pub async fn keep_watch(self: Arc<Self>) {

@@ -9,7 +9,7 @@ use crate::{
         travel::Travel,
     },
     entity::{Chain, Errands, GlobalNews, Host, Mail, SpawnRecord},
-    model::{Change, Id, Millis, Name},
+    model::{Change, Id, Millis, Name, Refusal},
     world::Node,
 };
 
@@ -55,6 +55,7 @@ impl Host for ZoneHost {
     fn arrived(&self, id: Id, zone: &Name, template: &Name) {
         self.lease.unless_ended(|| {
             self.node().arrived(id, zone, template);
+            self.travel.mail.directory.entries.lock().remove(id);
             // A census follows the loading.
             if self.lease.phase() != Phase::Loading {
                 let arrived = || NodeMessage::Arrived { id, zone: zone.clone(), template: template.clone() };
@@ -90,6 +91,19 @@ impl Host for ZoneHost {
 
     fn travel(&self, seed: SpawnRecord, chain: Chain) {
         self.lease.unless_ended(|| self.travel.depart(seed, chain));
+    }
+
+    fn check_entry(&self, zone: &str) -> Result<(), Refusal> {
+        self.travel.cx.check_entry(zone)
+    }
+
+    fn population(&self, zone: &str) -> usize {
+        match self.travel.cx.leases.is_open(zone) {
+            true => self.node().population(zone),
+            false => {
+                self.travel.mail.directory.entries.lock().players_in(zone, &self.node().content().rules.definitions)
+            }
+        }
     }
 
     fn global(&self, news: GlobalNews) {

@@ -2,7 +2,10 @@
 //!
 //! It is told each change, and is sent a census whenever it may have missed one.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
@@ -14,9 +17,12 @@ use crate::{
         transport::{Census, NodeId, NodeMessage},
     },
     entity::GlobalNews,
-    model::{Id, Name, ServerMessage},
+    model::{Id, Name, is_copy},
     world::Directory,
 };
+
+/// A roster may be older than the news of a copy, but not so many in a row.
+const ROSTERS_TO_FORGET: u8 = 3;
 
 pub struct RemoteDirectory {
     cx: Arc<Context>,
@@ -24,11 +30,13 @@ pub struct RemoteDirectory {
     pub entries: Mutex<Directory>,
     /// Keeps a census from coming between a global entity's change and the news of it.
     news_order: Mutex<()>,
+    /// How many rosters in a row have lacked each copy that has entries.
+    unlisted: Mutex<BTreeMap<Name, u8>>,
 }
 
 impl RemoteDirectory {
     pub fn new(cx: Arc<Context>) -> Self {
-        Self { cx, entries: Mutex::default(), news_order: Mutex::default() }
+        Self { cx, entries: Mutex::default(), news_order: Mutex::default(), unlisted: Mutex::default() }
     }
 
     pub fn zone_of(&self, id: Id) -> Option<Name> {
@@ -61,6 +69,20 @@ impl RemoteDirectory {
         self.take_census(vec![zone.clone()], send);
     }
 
+    /// No message says that a copy has closed, since it could cross the news of the next one of that name.
+    pub fn forget_closed_copies(&self, listed: &BTreeSet<Name>) {
+        let before = std::mem::take(&mut *self.unlisted.lock());
+        let count = |zone: &Name| (zone.clone(), before.get(zone).unwrap_or(&0) + 1);
+        let (closed, unsure): (BTreeMap<_, _>, _) = (self.entries.lock().zones())
+            .filter(|zone| is_copy(zone) && !listed.contains(*zone))
+            .map(count)
+            .partition(|(_, times)| *times >= ROSTERS_TO_FORGET);
+        *self.unlisted.lock() = unsure;
+        if !closed.is_empty() {
+            self.forget(closed.into_keys().collect());
+        }
+    }
+
     pub fn forget(&self, zones: Vec<Name>) {
         self.read_census(Census { zones, ..Census::default() });
     }
@@ -82,6 +104,7 @@ impl RemoteDirectory {
 
     pub fn read_census(&self, Census { zones, entities, globals }: Census) {
         let (node, still_global) = (&self.cx.node, globals.iter().map(|news| news.id).collect::<FxHashSet<_>>());
+        self.unlisted.lock().retain(|zone, _| !zones.contains(zone));
         let (mut gone, mut entries) = (node.audience.globals(), self.entries.lock());
         gone.retain(|id, _| {
             let was_there = entries.get(*id).is_some_and(|address| zones.contains(&address.zone));
@@ -92,8 +115,7 @@ impl RemoteDirectory {
             ids.into_iter().for_each(|id| entries.insert(id, &zone, &template));
         }
         drop(entries);
-        let despawn =
-            |id| GlobalNews { id, now: None, notices: vec![ServerMessage::Despawn { id }.into()], fresh: false };
-        gone.into_keys().map(despawn).chain(globals).for_each(|news| node.audience.spread(news));
+        gone.into_keys().for_each(|id| node.audience.despawn(id));
+        globals.into_iter().for_each(|news| node.audience.spread(news));
     }
 }

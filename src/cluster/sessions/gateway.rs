@@ -188,7 +188,10 @@ impl Gateway {
     fn begin_stream(&self, visit: Id, attempt: u32) -> Result<Option<(NodeId, StreamKey, Role)>, Refusal> {
         let (cx, sessions) = (&self.cx, &mut *self.sessions.lock());
         let session = sessions.by_visit.get(&visit).filter(|session| !session.over).ok_or_else(stopped)?;
-        let zone = session.zone.as_ref().filter(|zone| cx.node.content().zones.contains_key(*zone));
+        let zone = session
+            .zone
+            .as_ref()
+            .filter(|zone| cx.node.content().rules.definitions.has_zone(zone) && !cx.is_closed_copy(zone));
         let (role, owner) = (session.role.clone(), zone.and_then(|zone| cx.owner_of(zone)));
         let node = match &role {
             Role::Spectator(name, _) if zone.is_none() => {

@@ -32,7 +32,8 @@ fn id(value: &Value) -> Id {
 
 /// Every count in the database, by owner and item.
 fn holdings(run: &Run) -> BTreeMap<(Id, String), i64> {
-    let rows = run.database.rows("SELECT owner, item, sum(count) FROM item GROUP BY owner, item");
+    let all = "SELECT owner, item, count FROM item UNION ALL SELECT owner, item, 1 FROM dormouse_unique_item";
+    let rows = run.database.rows(&format!("SELECT owner, item, sum(count) FROM ({all}) GROUP BY owner, item"));
     rows.iter().map(|row| ((id(&row[0]), row[1].as_str().unwrap().to_owned()), number(&row[2]))).collect()
 }
 
@@ -64,6 +65,15 @@ fn invariants(run: &Run) -> Check {
         );
     }
 
+    // A tax is counted in the write that brings its coin, and is either there or still on its way.
+    let treasury = run.database.rows("SELECT id, taxes FROM entity_treasury").remove(0);
+    let (taxes, coins) = (number(&treasury[1]), holdings.get(&(id(&treasury[0]), "coin".into())).copied().unwrap_or(0));
+    require!(taxes == coins, "the treasury has counted {taxes} taxes, and holds {coins} coins");
+    let posted = taxes + run.database.rows("SELECT id FROM dormouse_parcel WHERE letter LIKE '%tax%'").len() as i64;
+    let tallies = run.players.borrow().iter().map(|player| player.tally("tax")).collect::<Vec<_>>();
+    let (sent, accepted) = tallies.into_iter().fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    require!((accepted..=sent).contains(&posted), "{posted} taxes are posted, for {accepted} accepted of {sent}");
+
     // A node that has lost its session may run on for a while, but nothing that it does can last.
     let nodes = (0..MACHINES).filter(|machine| run.database.has_session(*machine));
     let nodes: Vec<_> = nodes.filter_map(|machine| run.process(machine).node.borrow().clone()).collect();
@@ -73,6 +83,15 @@ fn invariants(run: &Run) -> Check {
         let times = zones.len() + usize::from(awaited.contains(id));
         require!(times <= 1, "{id} is in the world {times} times: in {zones:?}, with {awaited:?} on their way");
     }
+
+    // A copy has its object once, or not yet, and nothing is left of one that was deleted.
+    let misplaced = "SELECT zone FROM (SELECT zone FROM entity_shop UNION ALL SELECT zone FROM entity_barn) \
+                     GROUP BY zone HAVING count(*) > 1 \
+                     UNION SELECT zone FROM (SELECT zone FROM entity_shop UNION SELECT zone FROM entity_barn \
+                     UNION SELECT zone FROM entity_ground_item UNION SELECT zone FROM map_object) \
+                     WHERE zone LIKE '%:%' AND zone NOT IN (SELECT name FROM dormouse_copy)";
+    let misplaced = run.database.rows(misplaced);
+    require!(misplaced.is_empty(), "{misplaced:?} has an object twice, or rows after its end");
 
     let stale = "SELECT id, era FROM (SELECT id, era FROM entity_hero UNION ALL SELECT id, era FROM entity_chest) \
                  WHERE era <> (SELECT count(*) FROM migration)";
@@ -121,6 +140,18 @@ pub async fn agreement(run: &Run) -> Check {
     let ((all, own), holdings) = (seen.map_err(|why| format!("an admin is refused: {why}"))?, holdings(run));
     for id in run.baseline.borrow().iter().flat_map(|(_, travellers)| travellers) {
         require!(all.iter().any(|entity| entity.id == *id), "{id} is not in the world");
+    }
+    for parcel in run.database.rows("SELECT recipient, id FROM dormouse_parcel") {
+        let is_closed =
+            !run.database.rows(&format!("SELECT 1 FROM entity_barn WHERE id = '{}'", id(&parcel[0]))).is_empty()
+                && !all.iter().any(|entity| entity.id == id(&parcel[0]));
+        let is_full =
+            run.database.rows(&format!("SELECT 1 FROM dormouse_unique_item WHERE owner = '{}'", id(&parcel[0]))).len()
+                > 15;
+        require!(is_closed || is_full, "the parcel {parcel:?} does not arrive");
+    }
+    for copy in run.database.rows("SELECT name FROM dormouse_copy WHERE open = 1") {
+        require!(own.iter().any(|it| copy[0] == *it.entity.zone), "{copy:?} has no player, and does not close");
     }
     for ((id, socket), own) in sockets.iter().zip(own) {
         picture_is_true(socket, &own.entity, &all)?;

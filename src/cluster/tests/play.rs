@@ -10,9 +10,12 @@ use std::{
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::{machine::Process, world::ZONES};
+use super::{
+    machine::Process,
+    world::{COPIES, ZONES},
+};
 use crate::{
-    model::{Character, ClientMessage, Id, Value},
+    model::{Character, ClientMessage, Id, ServerMessage, Value},
     sim::Picture,
     world::Visit,
 };
@@ -35,13 +38,33 @@ pub const OPERATIONS: &[Operation] = &[
     operation("walk", 2, |_| own("walk", json!({ "x": fastrand::i32(4..7), "y": fastrand::i32(5..7) }))),
     operation("roam", 1, |_| own("walk", json!({ "x": fastrand::i32(0..24), "y": 5 }))),
     operation("travel", 5, |_| own(pick(["go", "voyage"]), json!({ "zone": pick(ZONES) }))),
+    operation("enter a copy", 4, |_| own("go", json!({ "zone": pick(COPIES) }))),
+    operation("barn", 3, |view| view.ask("barn", pick(["give", "take"]), stack())),
     operation("die", 1, |_| own("die", json!({}))),
-    operation("drop", 1, |_| own("drop", stack())),
+    operation("drop", 1, |_| own("drop", json!({ "item": "pebble", "count": 1 }))),
     operation("pick up", 3, |view| view.ask("ground_item", "take", json!({}))),
     operation("chest", 4, |view| view.ask("chest", pick(["give", "take"]), stack())),
     operation("bank", 3, |view| view.ask("bank", pick(["give", "take"]), stack())),
     operation("trade", 4, |view| view.ask("hero", "trade", json!({ "give": { "coin": 3 }, "want": { "log": 1 } }))),
     operation("buy", 4, |view| view.ask("shop", "buy", json!({}))),
+    operation("commit", 2, |view| view.ask("shop", "saw", json!({}))),
+    operation("forge", 2, |_| own("forge", json!({}))),
+    operation("hand a sword", 4, |view| {
+        view.ask(
+            pick(["chest", "bank", "hero"]),
+            pick(["give", "give", "take"]),
+            json!({ "item": "sword", "count": 1 }),
+        )
+    }),
+    operation("post", 4, |view| {
+        own(
+            "post",
+            json!({ "to": view.ever_seen(pick(["hero", "hero", "barn", "mule"]))?, "goods": { pick(["coin", "sword"]): 1 } }),
+        )
+    }),
+    operation("tax", 3, |_| own("pay", json!({ "message": "tax" }))),
+    operation("parcel that returns", 2, |_| own("pay", json!({ "message": pick(["bribe", "loan"]) }))),
+    operation("call", 1, |_| own("audit", json!({}))),
     operation("drive", 2, |view| view.ask("mule", "drive", json!({ "zone": pick(ZONES) }))),
     operation("pray", 2, |view| own("pray", json!({ "to": view.any("beacon")? }))),
 ];
@@ -65,6 +88,15 @@ impl View<'_> {
     fn any(&self, template: &str) -> Option<Id> {
         let found = self.1.entities.iter().filter(|(id, it)| **id != self.0 && *it.template == *template);
         fastrand::choice(found.map(|(id, _)| *id).collect::<Vec<_>>())
+    }
+
+    /// It may be anywhere by now, or offline.
+    fn ever_seen(&self, wanted: &str) -> Option<Id> {
+        let seen = self.1.messages.iter().filter_map(|message| match message {
+            ServerMessage::Appear { id, template, .. } if *id != self.0 && **template == *wanted => Some(*id),
+            _ => None,
+        });
+        fastrand::choice(seen.collect::<Vec<_>>())
     }
 
     fn ask(&self, template: &str, interaction: &'static str, args: Value) -> Option<Request> {

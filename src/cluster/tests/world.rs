@@ -10,15 +10,17 @@ use crate::{
 };
 
 pub const ZONES: [&str; 3] = ["field", "north", "south"];
+pub const COPIES: [&str; 4] = ["dungeon:a", "dungeon:b", "farm:a", "farm:b"];
 pub const VIEW_RADIUS: u32 = 4;
 
-/// What each item is worth. Nothing that players can do changes the sum.
-pub const WORTH: [(&str, i64); 3] = [("coin", 1), ("log", 5), ("receipt", 2)];
+/// What each item is worth. Nothing that players can do changes the sum: what they drop may end with a dungeon.
+pub const WORTH: [(&str, i64); 5] = [("sword", 10), ("pebble", 0), ("coin", 1), ("log", 5), ("receipt", 2)];
 
 /// Each after the first has one more migration.
 pub const VERSIONS: usize = 4;
 
 const MANIFEST: &str = r#"
+edition = 2
 name = "Simulated"
 player = "hero"
 start = { zone = "field", x = 5, y = 5 }
@@ -26,7 +28,11 @@ view_radius = 4
 zones.field.map = "maps/field.tmj"
 zones.north.map = "maps/north.tmj"
 zones.south.map = "maps/south.tmj"
+zones.dungeon = { map = "maps/dungeon.tmj", copies = { idle_ms = 300, exit = { zone = "south", x = 5, y = 6 } } }
+zones.farm = { map = "maps/farm.tmj", copies = { idle_ms = 300, keep = true } }
 items.coin = { stack = 1000 }
+items.pebble = { stack = 1000 }
+items.sword.properties.wear = { type = "int", default = 0 }
 items.log = { stack = 1000 }
 items.receipt = { stack = 1000 }
 "#;
@@ -36,7 +42,7 @@ const HERO: &str = r#"
 behaviors.player = {}
 behaviors.move = { step_ms = 50 }
 behaviors.health = { max = 100, respawn_ms = 200 }
-behaviors.inventories = { slots = 20, start = { coin = 500, log = 20 } }
+behaviors.inventories = { slots = 60, start = { coin = 500, log = 20, pebble = 99 } }
 behaviors.traveller = {}
 properties.era = { type = "int", default = 0, save = true }
 "#;
@@ -52,8 +58,18 @@ behaviors.inventories = { per_player = true }
 [shop]
 behaviors.shop = {}
 
+# It begins with no goods, so a new farm changes no total.
+[barn]
+behaviors.inventories = { slots = 20, shared = true }
+
+[treasury]
+service = true
+behaviors.treasury = {}
+properties.taxes = { type = "int", default = 0, save = true }
+properties.payers = { type = "table" }
+
 [mule]
-behaviors.inventories = { slots = 5, start = { coin = 77 } }
+behaviors.inventories = { slots = 20, start = { coin = 77 } }
 behaviors.mule = {}
 
 [beacon]
@@ -62,7 +78,7 @@ behaviors.beacon = {}
 properties.level = { type = "int", default = 0, save = true }
 "#;
 
-const SCRIPTS: [(&str, &str); 4] = [
+const SCRIPTS: [(&str, &str); 5] = [
     (
         "traveller",
         r#"
@@ -77,6 +93,18 @@ def perform_voyage(self, player, zone):
 def perform_die(self, player):
     hurt(self, 1000)
 
+def perform_forge(self, player):
+    return commit(transfer(self, None, {"coin": 10}), transfer(None, self, [new_item("sword", wear=1)])).reason
+
+def perform_post(self, player, to, goods):
+    return commit(post(self, to, goods)).reason
+
+def perform_pay(self, player, message):
+    return commit(post(self, service("treasury"), {"coin": 1}, message)).reason
+
+def perform_audit(self, player):
+    return [call(service("treasury"), "audit")]
+
 def perform_pray(self, player, to):
     send(to, "prayer")
 "#,
@@ -87,6 +115,28 @@ def perform_pray(self, player, to):
 def perform_buy(self, player):
     if not exchange(player, take={"coin": 2}, give={"receipt": 1}):
         return "missing_items"
+
+def perform_saw(self, player):
+    return commit(transfer(player, None, {"log": 1}), transfer(None, player, {"coin": 5})).reason
+"#,
+    ),
+    (
+        "treasury",
+        r#"
+def on_tax(self, sender, goods):
+    self.taxes += 1
+    self.payers[sender] = {"paid": self.payers.get(sender, {"paid": 0})["paid"] + 1}
+
+def on_bribe(self, sender, goods):
+    self.taxes += 1
+    return "not_allowed"
+
+def on_loan(self, sender, goods):
+    commit(post(self, sender, goods))
+
+def on_audit(self, sender):
+    if sum([row["paid"] for key, row in self.payers.rows()]) != self.taxes:
+        raise ValueError("the table and the count differ")
 "#,
     ),
     ("mule", "def perform_drive(self, player, zone):\n    teleport(self, zone, 6, 6)\n"),
@@ -99,6 +149,10 @@ fn files(version: usize) -> Files {
         let things = ["chest", "bank", "shop", last].into_iter().zip([(4, 4), (5, 4), (6, 4), (6, 6)]).zip(1..);
         let objects = things.map(|((template, (x, y)), id)| json!({ "id": id, "type": template, "x": x, "y": y }));
         files = files.with(&format!("maps/{zone}.tmj"), &map(24, &[], objects.collect()));
+    }
+    for (zone, template) in [("dungeon", "shop"), ("farm", "barn")] {
+        let objects = json!([{ "id": 1, "type": template, "x": 6, "y": 4 }]);
+        files = files.with(&format!("maps/{zone}.tmj"), &map(24, &[], objects));
     }
     for (name, source) in SCRIPTS {
         files = files.with(&format!("scripts/{name}.py"), source);

@@ -30,6 +30,10 @@ impl<S> Cx<'_, '_, S> {
         self.turn.entity.is_despawning()
     }
 
+    pub(crate) fn host(&self) -> std::sync::Arc<dyn crate::entity::Host> {
+        self.turn.zone.host.clone()
+    }
+
     /// Puts the entity on a tile of this zone at once, or of another when the turn ends.
     pub fn teleport(&mut self, zone: &str, tile: Tile) -> Result<(), Refusal> {
         self.turn.spend(if zone == &**self.zone() { 1 } else { SPAWN_COST })?;

@@ -153,14 +153,26 @@ impl Turn<'_> {
         }
     }
 
+    /// A portal names its copy as `MAP:@PER`, for each traveller to fill in.
+    fn own_copy(&self, zone: &Name) -> Name {
+        let Some((map, per)) = zone.split_once(":@") else { return zone.clone() };
+        match self.property(per).filter(|_| per != "player") {
+            Some(Value::String(key)) if !key.is_empty() => format!("{map}:{key}").into(),
+            Some(Value::Number(key)) => format!("{map}:{key}").into(),
+            _ => format!("{map}:{}", self.entity.id).into(),
+        }
+    }
+
     pub fn place(&mut self, zone: &Name, tile: Tile) -> Result<(), Refusal> {
         if self.entity.id.is_service() {
             return Err(Refusal::bad_request("a service is in no place, and cannot be moved"));
         }
+        let zone = &self.own_copy(zone);
         self.content.rules.definitions.check_place(zone, tile).map_err(Refusal::bad_request)?;
         if *zone == self.zone.name {
             self.relocate(tile, 0);
         } else {
+            self.zone.host.check_entry(zone)?;
             self.request_exit(PendingExit::Travel(zone.clone(), tile));
         }
         Ok(())

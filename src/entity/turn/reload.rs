@@ -133,7 +133,7 @@ impl Turn<'_> {
                 (follow(zones, &self.zone.name), here, home)
             }
         };
-        match zone.filter(|zone| world.zones.contains_key(*zone)) {
+        match zone.filter(|zone| world.has_zone(zone)) {
             Some(zone) if *zone == self.zone.name => {
                 self.entity.home = self.content.terrain.clamp(home);
                 if self.content.terrain.clamp(here) != self.entity.tile {

@@ -103,7 +103,7 @@ fn gzip(bytes: &[u8]) -> Bytes {
 
 pub async fn map(hub: Data<Hub>, packed: Data<PackedMaps>, name: Path<String>, request: HttpRequest) -> Answer {
     let content = hub.world.content();
-    let zone = content.zones.get(name.as_str()).ok_or_else(|| Failure::not_found("There is no such zone."))?;
+    let zone = content.zone(&name).ok_or_else(|| Failure::not_found("There is no such zone."))?;
     let mut response = tagged(&request, zone.map_url.as_bytes());
     response.insert_header((header::VARY, "accept-encoding"));
     if zone.map_url.split_once('?').is_some_and(|(_, version)| version == request.query_string()) {

@@ -49,6 +49,7 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("wait_for", 1, basics::wait_for),
     ("call", 2, remote::call),
     ("character", 2, remote::character),
+    ("population", 2, natives::population),
     ("post", 2, remote::post),
     ("put", 2, tables::put),
     ("service", 2, remote::service),

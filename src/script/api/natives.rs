@@ -47,12 +47,19 @@ pub fn grant_xp(scene: &mut Scene, call: &mut Arguments) -> Answer {
 }
 
 pub fn teleport(scene: &mut Scene, call: &mut Arguments) -> Answer {
-    let world = scene.cx.definitions();
+    let (world, host) = (scene.cx.definitions(), scene.cx.host());
     request(scene, call, |call| {
         let (zone, tile) = (call.text("zone")?, call.tile()?);
         world.check_place(&zone, tile)?;
+        host.check_entry(&zone)?;
         Ok(Teleport { zone: zone.into(), tile })
     })
+}
+
+pub fn population(scene: &mut Scene, call: &mut Arguments) -> Answer {
+    let zone = call.text("zone")?;
+    scene.cx.definitions().check_zone(&zone)?;
+    give(call, Data::Int(scene.cx.host().population(&zone) as i64))
 }
 
 pub fn level(scene: &mut Scene, id: Id, call: &mut Arguments) -> Answer {

@@ -144,7 +144,7 @@ impl Tester<'_> {
     fn approach(&mut self, id: Id, target: Id) -> Result<bool, Raise> {
         let (walker, target) = (self.inspect(id)?.entity, self.inspect(target)?.entity);
         let (content, here, there) = (self.sim.world().content(), tile_of(&walker), tile_of(&target));
-        let Some(zone) = content.zones.get(&walker.zone).filter(|_| walker.zone == target.zone) else {
+        let Some(zone) = content.zone(&walker.zone).filter(|_| walker.zone == target.zone) else {
             return Ok(false);
         };
         let mut sides = [(0, 0), (0, 1), (-1, 0), (1, 0), (0, -1)].map(|(dx, dy)| there.offset(dx, dy));

@@ -55,8 +55,8 @@ impl Tester<'_> {
             "entity" => return Ok(self.handle(call.id("id")?)),
             "find" => {
                 let (name, wanted) = (call.text("name")?, zone(call)?);
-                let mut zones = definitions.zones.keys().filter(|zone| wanted.as_ref().is_none_or(|w| w == *zone));
-                return Ok(zones.find_map(|zone| world.named(zone, &name)).map(|id| self.handle(id)).into());
+                let mut zones = world.zone_names().into_iter().filter(|zone| wanted.as_ref().is_none_or(|w| w == zone));
+                return Ok(zones.find_map(|zone| world.named(&zone, &name)).map(|id| self.handle(id)).into());
             }
             "all" => {
                 let template = call.text("template")?;

@@ -3,6 +3,7 @@
 mod behaviors;
 mod commit;
 mod conversations;
+mod copies;
 mod edits;
 mod ground;
 mod harness;

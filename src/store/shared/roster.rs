@@ -1,6 +1,9 @@
 //! Which nodes are alive, and which zones each holds, as PostgreSQL's own table of locks shows it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use rustc_hash::FxHashMap;
 
@@ -11,6 +14,7 @@ use crate::{
     store::{
         Store,
         coordinator::Membership,
+        copies,
         error::Result,
         sql::{Cell, Db},
     },
@@ -33,7 +37,7 @@ pub struct Member {
 pub struct Roster {
     pub members: BTreeMap<u32, Member>,
     /// All that should run.
-    pub zones: Vec<Name>,
+    pub zones: BTreeSet<Name>,
     /// A zone that nobody holds is not listed.
     pub owners: BTreeMap<Name, u32>,
     /// The zones at which an entity waits.
@@ -88,10 +92,12 @@ impl Store {
                 }
             }
             let owner = |zone: &Name| Some((zone.clone(), *nodes.get(holders.get(&me.zone_lock(zone))?)?));
-            roster.zones = content.zones.keys().cloned().collect();
-            roster.owners = roster.zones.iter().filter_map(owner).collect();
             roster.awaited =
                 db.all("SELECT DISTINCT zone FROM dormouse_arrival", &[], |row| Ok(row[0].text()?.into()))?;
+            let (world, open) = (&content.rules.definitions, copies::open(db)?);
+            let copies = open.iter().chain(&roster.awaited).filter(|zone| world.has_zone(zone));
+            roster.zones = world.fixed_zones().chain(copies).cloned().collect();
+            roster.owners = roster.zones.iter().filter_map(owner).collect();
             end_the_frozen(db, nodes.into_keys())?;
             Ok(roster)
         })

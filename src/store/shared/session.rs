@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::{
-    model::{Name, Refusal},
+    model::{Name, Refusal, is_copy},
     store::{
         Store,
         coordinator::Membership,
@@ -50,9 +50,17 @@ impl Store {
         self.0.queue.pulse.silence()
     }
 
-    /// False if another node has it.
+    /// False if another node has it, or if it is a copy that has closed since it was last heard of.
     pub async fn lock_zone(&self, zone: Name) -> Result<bool, Refusal> {
-        self.as_member(move |db, me| try_lock(db, me.zone_lock(&zone))).await
+        let wanted = "SELECT EXISTS (SELECT 1 FROM dormouse_copy WHERE name = $1 AND open = 1) \
+                      OR EXISTS (SELECT 1 FROM dormouse_arrival WHERE zone = $1)";
+        self.as_member(move |db, me| match try_lock(db, me.zone_lock(&zone))? {
+            true if is_copy(&zone) && !holds(db, wanted, &[(*zone).into()])? => {
+                unlock(db, me.zone_lock(&zone)).map(|()| false)
+            }
+            locked => Ok(locked),
+        })
+        .await
     }
 
     /// Commits all that waits first, so that the next owner loads it.

@@ -1,0 +1,285 @@
+//! Copies of zones, on one node.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::{
+    model::{Id, Tile},
+    sim::{Sim, fixture::*},
+};
+
+const THINGS: &str = r#"
+    [chest]
+    behaviors.inventories = { slots = 9, shared = true }
+    [gate]
+    behaviors.portal = {}
+    [sky]
+    global = true
+    [crop]
+    behaviors.crop = {}
+    properties.size = { type = "int", default = 0, save = true }
+    [die]
+    behaviors.die = {}
+    properties.rolled = { type = "int", default = 0 }
+"#;
+
+const ZONES: &str = r#"
+zones.dungeon = { map = "maps/room.tmj", copies = { idle_ms = 1000, exit = { zone = "cave", x = 9, y = 4 } } }
+zones.farm = { map = "maps/room.tmj", copies = { idle_ms = 1000, keep = true } }
+"#;
+
+fn room(templates: &[&str]) -> String {
+    let objects = templates.iter().zip(1..).map(|(it, id)| json!({ "id": id, "type": it, "x": 4, "y": 2 + id }));
+    map(10, &[], objects.collect())
+}
+
+fn files() -> Files {
+    Files::new(THINGS)
+        .with("world.toml", &format!("{WORLD}{ZONES}"))
+        .with("templates/hero.toml", &format!("{HERO}properties.party = {{ type = 'string', default = '' }}"))
+        .with("maps/room.tmj", &room(&["chest", "die"]))
+        .with("scripts/die.py", "def on_start(self):\n    self.rolled = random_int(1, 10**9)\n")
+        .with(
+            "scripts/crop.py",
+            "def perform_sow(self, player):\n    self.after(60000, 'grow')\ndef on_grow(self, sender):\n    self.size += 1\n",
+        )
+}
+
+impl Sim {
+    #[track_caller]
+    fn go(&mut self, id: Id, zone: &str) {
+        self.patch(id, json!({ "zone": zone, "x": 3, "y": 3 })).unwrap();
+    }
+
+    fn place_of(&self, id: Id) -> (String, Tile) {
+        (self.inspect(id).unwrap().entity.zone.to_string(), self.tile(id))
+    }
+
+    fn open_copies(&self) -> Vec<String> {
+        let zones = self.run(self.world().zones()).unwrap().into_iter().map(|zone| zone.name.to_string());
+        zones.filter(|name| name.contains(':')).collect()
+    }
+
+    #[track_caller]
+    fn the(&self, template: &str, zone: &str) -> Id {
+        let found: Vec<_> = self.list(Some(template)).into_iter().filter(|it| *it.zone == *zone).collect();
+        assert_eq!(found.len(), 1, "{found:?}");
+        found[0].id
+    }
+
+    fn deposit(&mut self, player: Id, zone: &str) -> Id {
+        let chest = self.the("chest", zone);
+        self.interact(player, chest, "give", json!({ "item": "coin", "count": 7 })).unwrap();
+        chest
+    }
+
+    /// How many entities and map objects the database has in a zone.
+    fn saved_in(&self, zone: &str) -> (usize, usize) {
+        let records = Arc::new(parking_lot::Mutex::new(0));
+        let counted = records.clone();
+        let placed = self.run(self.world().store().load_zone(zone, move |batch| *counted.lock() += batch.len()));
+        (*records.lock(), placed.unwrap().len())
+    }
+}
+
+#[test]
+fn a_key_is_one_copy_and_an_idle_one_is_deleted_with_all_but_its_characters() {
+    let mut sim = files().sim();
+    let [ann, bob, cy] = ["ann", "bob", "cyd"].map(|name| sim.join(name, (5, 5)));
+    [(ann, "dungeon:a"), (bob, "dungeon:a"), (cy, "dungeon:b")].into_iter().for_each(|(id, zone)| sim.go(id, zone));
+    assert!(sim.seen_by(ann).sees(bob) && !sim.seen_by(ann).sees(cy));
+    let (chest, rolled) = (sim.deposit(cy, "dungeon:b"), sim.state(sim.the("die", "dungeon:b"))["rolled"].clone());
+    let sky = sim.spawn("sky", (1, 1));
+    sim.go(sky, "dungeon:b");
+    sim.leave(cy);
+    sim.pass(999);
+    assert_eq!(sim.open_copies(), ["dungeon:a", "dungeon:b"]);
+    sim.pass(5);
+    assert_eq!((sim.open_copies(), sim.saved_in("dungeon:b")), (vec!["dungeon:a".into()], (0, 0)));
+    assert!(sim.inspect(chest).is_err() && !sim.seen_by(ann).sees(sky));
+
+    // Another party has the key by now.
+    sim.go(bob, "dungeon:b");
+    sim.sign_in("cyd").unwrap();
+    assert_eq!((sim.place_of(cy), sim.count(cy, "coin")), (("cave".into(), Tile::new(9, 4)), 93));
+    assert_eq!(sim.count(sim.the("chest", "dungeon:b"), "coin"), 0);
+    assert_ne!(sim.state(sim.the("die", "dungeon:b"))["rolled"], rolled);
+}
+
+#[test]
+fn a_kept_copy_opens_as_it_was_with_its_deadlines_caught_up() {
+    let mut sim = files().with("maps/room.tmj", &room(&["chest", "crop"])).sim();
+    let ann = sim.join("ann", (5, 5));
+    sim.go(ann, "farm:ann");
+    let (chest, crop) = (sim.deposit(ann, "farm:ann"), sim.the("crop", "farm:ann"));
+    assert_eq!(sim.ask(ann, crop, "sow"), "accepted");
+    sim.leave(ann);
+    sim.pass(2000);
+    sim.restart(100_000);
+    assert_eq!((sim.open_copies().len(), sim.list(None).len()), (0, 0));
+    sim.sign_in("ann").unwrap();
+    sim.pass(1);
+    assert_eq!(
+        (sim.place_of(ann).0, sim.count(chest, "coin"), &sim.state(crop)["size"]),
+        ("farm:ann".into(), 7, &json!(1))
+    );
+}
+
+#[test]
+fn an_open_copy_outlasts_a_crash_and_then_closes_if_nobody_returns() {
+    let mut sim = files().sim();
+    let [ann, bob] = ["ann", "bob"].map(|name| sim.join(name, (5, 5)));
+    sim.go(bob, "dungeon:b");
+    sim.go(ann, "dungeon:a");
+    let chest = sim.deposit(ann, "dungeon:a");
+    sim.crash();
+    sim.sign_in("ann").unwrap();
+    sim.pass(2000);
+    sim.sign_in("bob").unwrap();
+    assert_eq!((sim.count(chest, "coin"), sim.open_copies()), (7, vec!["dungeon:a".into()]));
+    assert_eq!((sim.place_of(ann).0, sim.place_of(bob).0), ("dungeon:a".into(), "cave".into()));
+}
+
+#[test]
+fn one_who_comes_as_a_copy_closes_is_never_lost() {
+    for (zone, wait) in ["dungeon:a", "farm:a"].into_iter().flat_map(|zone| (997..1003).map(move |wait| (zone, wait))) {
+        let hero = "def perform_return(self, player, zone, ms):\n    sleep(ms)\n    teleport(self, zone, 3, 3)\n";
+        let files = files().with("scripts/homing.py", hero);
+        let mut sim = files.edit("templates/hero.toml", "[hero]", "[hero]\nbehaviors.homing = {}").sim();
+        let ann = sim.join("ann", (5, 5));
+        sim.go(ann, zone);
+        sim.go(ann, "field");
+        sim.act(ann, "return", json!({ "zone": zone, "ms": wait })).unwrap();
+        sim.pass(5000);
+        sim.restart(0);
+        sim.sign_in("ann").unwrap();
+        assert_eq!(
+            (sim.place_of(ann).0, sim.count(ann, "coin"), sim.saved_in(zone)),
+            (zone.into(), 100, (2, 2)),
+            "{wait}"
+        );
+    }
+}
+
+#[test]
+fn a_portal_takes_its_key_from_the_player() {
+    let mut sim = files().sim();
+    let gate = |per| json!({ "portal.zone": "dungeon", "portal.x": 3, "portal.y": 3, "portal.per": per });
+    sim.spawn_with("gate", (6, 5), gate("party"));
+    sim.spawn_with("gate", (4, 5), gate("player"));
+    let players = [("ann", "red", 6), ("bob", "red", 6), ("cyd", "", 6), ("dee", "red", 4)].map(|(name, party, x)| {
+        let player = sim.join(name, (5, 5));
+        sim.set(player, "party", party);
+        sim.walk(player, (x, 5));
+        sim.pass(500);
+        player
+    });
+    let wanted = ["red".into(), "red".into(), players[2].to_string(), players[3].to_string()];
+    assert_eq!(players.map(|player| sim.place_of(player).0), wanted.map(|key| format!("dungeon:{key}")));
+}
+
+#[test]
+fn a_wrong_name_or_setting_says_what_is_wrong() {
+    let mut sim = files().sim();
+    let ann = sim.join("ann", (5, 5));
+    let long = format!("farm:{}", "x".repeat(65));
+    for (zone, why) in [
+        ("dungeon", "`dungeon:KEY`"),
+        ("cave:a", "no `copies`"),
+        ("farm:", "1 to 64"),
+        ("farm:a b", "1 to 64"),
+        ("farm:@party", "1 to 64"),
+        (&long, "1 to 64"),
+        ("frm:a", "`farm`"),
+    ] {
+        let refusal = sim.patch(ann, json!({ "zone": zone })).unwrap_err();
+        assert!(refusal.message.contains(why), "{refusal}");
+    }
+    let portal = |settings| files().edit("templates/things.toml", "portal = {}", settings);
+    for (files, why) in [
+        (files().edit("world.toml", "zone = \"cave\"", "zone = \"farm:a\""), "not in a copy"),
+        (files().edit("world.toml", "x = 9", "x = 99"), "`exit` is wrong"),
+        (files().edit("world.toml", "keep = true", "kep = true"), "`keep`"),
+        (files().edit("world.toml", "zone = \"field\"", "zone = \"farm\""), "`start` is wrong"),
+        (portal("portal = { zone = 'farm' }"), "set `per`"),
+        (portal("portal = { zone = 'cave', per = 'player' }"), "not a zone with `copies`"),
+        (portal("portal = { zone = 'farm', per = 'prty' }"), "`party`"),
+    ] {
+        let problems = files.load().err().unwrap_or_default();
+        assert!(problems.iter().any(|problem| problem.message.contains(why)), "{why}: {problems:?}");
+    }
+}
+
+#[test]
+fn a_reload_reaches_open_and_closed_copies() {
+    let mut sim = files().sim();
+    let [ann, bob] = ["ann", "bob"].map(|name| sim.join(name, (5, 5)));
+    sim.go(ann, "farm:ann");
+    sim.go(bob, "farm:bob");
+    let chests = [(ann, "farm:ann"), (bob, "farm:bob")].map(|(id, zone)| sim.deposit(id, zone));
+    sim.leave(bob);
+    sim.pass(2000);
+    sim.reload(&files().with("maps/room.tmj", &room(&["chest", "die", "crop"]))).unwrap();
+    sim.sign_in("bob").unwrap();
+    assert_ne!(sim.the("crop", "farm:ann"), sim.the("crop", "farm:bob"));
+    assert_eq!(chests.map(|chest| sim.count(chest, "coin")), [7, 7]);
+}
+
+#[test]
+fn an_idle_copy_costs_no_wake_and_an_admin_can_open_one() {
+    let mut sim = files().sim();
+    let new = serde_json::from_value(json!({ "template": "crop", "zone": "farm:z", "x": 1, "y": 1 })).unwrap();
+    let crop = sim.run(sim.world().spawn(vec![new])).unwrap()[0];
+    assert_eq!(sim.place_of(crop).0, "farm:z");
+    sim.pass(2000);
+    assert_eq!((sim.saved_in("farm:z"), sim.list(None).len(), sim.wakes()), ((3, 2), 0, 0));
+}
+
+#[test]
+fn past_the_limit_a_traveller_stays_where_it_is() {
+    let mut sim = files().with("maps/room.tmj", &room(&[])).sim();
+    let ann = sim.join("ann", (5, 5));
+    let new =
+        |key| serde_json::from_value(json!({ "template": "gate", "zone": format!("dungeon:{key}"), "x": 1, "y": 1 }));
+    let refusal = sim.run(
+        sim.world().spawn((0..=crate::world::Options::default().max_copies).map(|key| new(key).unwrap()).collect()),
+    );
+    assert_eq!(refusal.unwrap_err().reason, "unavailable");
+    assert_eq!(
+        (word(sim.patch(ann, json!({ "zone": "farm:a" }))), sim.place_of(ann).0),
+        ("unavailable".into(), "field".into())
+    );
+    sim.go(ann, "dungeon:7");
+    sim.pass(2000);
+    sim.go(ann, "farm:a");
+}
+
+#[test]
+fn scripts_count_a_copys_players_and_reach_it_with_chat_and_parcels() {
+    let script = r#"
+def perform_count(self, player, zone):
+    tell(None, str(population(zone)))
+def perform_post(self, player, to):
+    return commit(post(self, to, {"coin": 5})).reason
+"#;
+    let files = files().with("scripts/scout.py", script).edit("world.toml", "name =", "edition = 2\nname =");
+    let mut sim = files.edit("templates/hero.toml", "[hero]", "[hero]\nbehaviors.scout = {}").sim();
+    let [ann, bob] = ["ann", "bob"].map(|name| sim.join(name, (5, 5)));
+    let chests = ["dungeon:a", "farm:a"].map(|zone| {
+        sim.go(bob, zone);
+        sim.the("chest", zone)
+    });
+    ["farm:a", "farm:b", "field"].into_iter().for_each(|zone| sim.act(ann, "count", json!({ "zone": zone })).unwrap());
+    let heard = sim.seen_by(bob).messages.iter().map(|it| json!(it)).collect::<Vec<_>>();
+    assert_eq!(heard.iter().filter_map(|it| it["text"].as_str()).collect::<Vec<_>>(), ["1", "0", "1"]);
+
+    sim.go(bob, "field");
+    sim.pass(2000);
+    chests.into_iter().for_each(|chest| sim.act(ann, "post", json!({ "to": chest })).unwrap());
+    sim.pass(2000);
+    assert_eq!((sim.count(ann, "coin"), sim.open_copies().len()), (95, 0));
+    sim.go(bob, "farm:a");
+    sim.pass(1);
+    assert_eq!(sim.count(chests[1], "coin"), 5);
+}
