@@ -29,11 +29,11 @@ mod zone;
 pub use behaviors::events::{Damage, Heal, Hurt, Strike, Struck};
 pub use cli::run;
 pub use entity::{
-    Answered, Asker, BadSetting, Behavior, Cancelled, Catalog, Cx, GoodsChanged, Machine, Moved, Next, Offer, Reply,
-    Request, Settled, Shown, Silence, Start, State, Stop, Verdict,
+    Answered, Asker, BadSetting, Behavior, Cancelled, Catalog, Cx, GoodsChanged, Machine, Moved, Next, Offer, Pulse,
+    Reply, Request, Settled, Shown, Silence, Start, State, Stop, Verdict,
 };
 pub use items::{Capacity, Committed, Step};
-pub use model::{Definitions, Event, Goods, Id, Map, Millis, Name, Refusal, Ticket, Tile, Value};
+pub use model::{ActiveEffect, Definitions, Event, Goods, Id, Map, Millis, Name, Refusal, Ticket, Tile, Value};
 pub use script::Metered;
 pub use sim::{Picture, Sim};
 pub use space::{Lost, Of, Seen, Shifted, Sighted, Watch};

@@ -1,5 +1,7 @@
 //! What the native behaviors tell each other. Each knows these, and need not know who speaks or listens.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -138,6 +140,12 @@ pub struct Quit;
 pub struct GrantXp {
     pub skill: Name,
     pub xp: u64,
+}
+
+/// Experience has taken a skill through these levels.
+pub struct Levelled {
+    pub skill: Name,
+    pub levels: RangeInclusive<u64>,
 }
 
 // Talking.

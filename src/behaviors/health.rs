@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     entity::{BadSetting, Behavior, Cx, Request, Shown, Start, Stop, Verdict},
-    model::{Definitions, Event, Id, MAX_COUNT, MAX_DURATION, Millis, Name, Refusal, ServerMessage},
+    model::{Definitions, Event, Id, MAX_COUNT, MAX_DURATION, Millis, Name, Refusal, ServerMessage, Value},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -77,7 +77,9 @@ impl Health {
     fn suffer(&mut self, amount: u64, blow: &Event, cx: &mut Cx<Settings>) {
         let by = blow.sender();
         let can_lose = self.current(cx.now()) > 0 && !cx.settings().invulnerable;
-        let amount = if can_lose { cx.consult(Damage { amount, by }).amount } else { 0 };
+        let is_regaining = self.wound.as_ref().is_some_and(|wound| wound.regen_ms.is_some());
+        let entry = (is_regaining && cx.definitions().edition >= 2).then(|| self.entry(cx));
+        let amount = if can_lose { cx.consult_showing(entry, Damage { amount, by }).amount } else { 0 };
         let amount = self.drain(amount, by, cx);
         if let Some(target) = blow.wants_receipt().then(|| cx.look(cx.id())).flatten() {
             cx.send(by, Struck { amount, target });
@@ -150,6 +152,11 @@ impl Health {
         cx.raise(Respawned);
     }
 
+    fn entry(&self, cx: &Cx<Settings>) -> Value {
+        let max = cx.settings().max;
+        json!({ "current": self.current(cx.now()).min(max), "max": max })
+    }
+
     fn is_dead(&self) -> bool {
         self.wound.as_ref().is_some_and(|wound| wound.respawn_at.is_some())
     }
@@ -174,14 +181,16 @@ impl Behavior for Health {
         checks::duration("respawn_ms", settings.respawn_ms)
     }
 
-    fn init(&Settings { max, regen_ms, .. }: &Settings, saved: Option<Wound>) -> Result<Self, Refusal> {
-        Ok(Self {
-            wound: saved.map(|wound| Box::new(Wound { current: wound.current.min(max), regen_ms, ..wound })),
-            max,
-        })
+    fn init(settings: &Settings, saved: Option<Wound>) -> Result<Self, Refusal> {
+        Ok(Self { wound: saved.map(Box::new), max: settings.max })
     }
 
     fn start(&mut self, _: Start, cx: &mut Cx<Settings>) {
+        let Settings { max, regen_ms, .. } = *cx.settings();
+        self.max = max;
+        if let Some(wound) = &mut self.wound {
+            (wound.current, wound.regen_ms) = (wound.current.min(max), regen_ms);
+        }
         if self.is_dead() {
             cx.set_alive(false);
             cx.raise(StillDead);
@@ -225,7 +234,8 @@ impl Behavior for Health {
     fn retune(&mut self, cx: &mut Cx<Settings>) {
         let Settings { max, regen_ms, .. } = *cx.settings();
         let is_changed = max != self.max || self.wound.as_ref().is_some_and(|wound| wound.regen_ms != regen_ms);
-        let stays_whole = self.wound.is_none();
+        // One that is whole stays so through its making and through new content, and always in the first edition.
+        let stays_whole = self.wound.is_none() && (cx.is_new() || cx.is_paused() || cx.definitions().edition < 2);
         if is_changed && !stays_whole && !self.is_dead() {
             self.wound = Some(self.wound_at(self.current(cx.now()).min(max), cx));
             cx.changed();
@@ -242,7 +252,7 @@ impl Behavior for Health {
     }
 
     fn view(&self, cx: &Cx<Settings>) -> Shown {
-        Shown::Public(json!({ "current": self.current(cx.now()), "max": cx.settings().max }))
+        Shown::Public(self.entry(cx))
     }
 
     fn save(&self) -> Option<Wound> {

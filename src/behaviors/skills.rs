@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{checks, events::GrantXp};
+use super::{
+    checks,
+    events::{GrantXp, Levelled},
+};
 use crate::{
     entity::{Asker, BadSetting, Behavior, Cx, Shown},
     model::{Definitions, Event, MAX_COUNT, Name, Refusal},
@@ -30,6 +33,10 @@ fn level_for(xp: u64) -> u64 {
 /// Everyone has level 1 in a skill that they have not trained.
 pub fn level_of(asker: &Asker, skill: &str) -> u64 {
     asker.state(Skills::NAME).and_then(|skills| skills[skill]["level"].as_u64()).unwrap_or(1)
+}
+
+pub fn xp_of(asker: &Asker, skill: &str) -> u64 {
+    asker.state(Skills::NAME).and_then(|skills| skills[skill]["xp"].as_u64()).unwrap_or(0)
 }
 
 impl Skills {
@@ -61,14 +68,20 @@ impl Behavior for Skills {
         if self.0.len() >= MAX_SKILLS && !self.0.contains_key(skill) {
             return cx.fault(format!("an entity may train at most {MAX_SKILLS} skills"));
         }
-        let (_, before) = self.standing(skill, cx.settings());
+        let (was, before) = self.standing(skill, cx.base_settings());
         self.0.insert(skill.clone(), before.saturating_add(*xp).min(MAX_COUNT));
+        let (level, _) = self.standing(skill, cx.base_settings());
+        if level > was {
+            cx.raise(Levelled { skill: skill.clone(), levels: was + 1..=level });
+        }
         cx.changed();
     }
 
     fn view(&self, cx: &Cx<Settings>) -> Shown {
-        let skills = cx.settings().keys().chain(self.0.keys()).map(|skill| {
-            let (level, xp) = self.standing(skill, cx.settings());
+        let listed = cx.settings().keys().chain(self.0.keys()).map(|skill| &**skill);
+        let skills = listed.chain(cx.modified_paths().filter_map(|path| path.strip_prefix("skills."))).map(|skill| {
+            let (earned, xp) = self.standing(skill, cx.base_settings());
+            let level = (cx.modify(&format!("skills.{skill}"), earned as f64).round() as u64).min(MAX_LEVEL);
             (skill.to_string(), json!({ "level": level, "xp": xp }))
         });
         Shown::Owner(skills.collect())

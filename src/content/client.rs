@@ -1,13 +1,15 @@
 //! The definitions that clients are sent. Only what is listed here leaves the server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::json;
 
 use super::{scripts::Scripts, source::Hash};
 use crate::{
     entity::Rules,
-    model::{Audience, ClientContent, Definitions, Item, Map, Name, Property, Template, Value},
+    model::{
+        Amount, Audience, ClientContent, Definitions, Effect, Item, Map, Modifiers, Name, Property, Template, Value,
+    },
 };
 
 /// The settings that a client needs to draw an entity and to offer what it can do.
@@ -25,6 +27,7 @@ const SENT_PROPERTY_KEYS: [&str; 9] = ["type", "values", "of", "default", "min",
 
 pub fn build(rules: &Rules, python: &Scripts, scripts: Map) -> ClientContent {
     let world = &rules.definitions;
+    let secret = secret_properties(world);
     let mut client = ClientContent {
         content: String::new(),
         name: world.name.clone(),
@@ -34,7 +37,8 @@ pub fn build(rules: &Rules, python: &Scripts, scripts: Map) -> ClientContent {
             .filter(|(_, it)| it.service.is_none())
             .map(|(name, it)| (name.to_string(), template(name, it, rules, python)))
             .collect(),
-        items: world.items.iter().map(|(name, it)| (name.to_string(), item(it))).collect(),
+        items: world.items.iter().map(|(name, it)| (name.to_string(), item(it, &secret))).collect(),
+        effects: world.effects.iter().map(|(name, it)| (name.to_string(), effect(it, &secret))).collect(),
         recipes: world.recipes.iter().map(|(name, recipe)| (name.to_string(), json!(recipe))).collect(),
         scripts,
     };
@@ -75,8 +79,32 @@ fn requests(template: &Template, world: &Definitions, python: &Scripts) -> Map {
     described.rev().collect()
 }
 
-fn item(item: &Item) -> Value {
+/// The names that any template keeps from clients.
+fn secret_properties(world: &Definitions) -> BTreeSet<&Name> {
+    let properties = world.templates.values().flat_map(|template| &template.properties);
+    properties.filter(|(_, property)| property.sync == Audience::Server).map(|(name, _)| name).collect()
+}
+
+/// Less those that change a secret property, or take their amount from one.
+fn modifiers(all: &Modifiers, item: Option<&Item>, secret: &BTreeSet<&Name>) -> Modifiers {
+    let is_secret = |amount: &Amount| match (amount, item) {
+        (Amount::Property(name), Some(item)) => item.properties.get(name).is_some_and(|it| it.sync == Audience::Server),
+        _ => false,
+    };
+    let mut known = all.clone();
+    known.retain(|path, it| !secret.contains(path) && !it.add.iter().chain(&it.times).any(is_secret));
+    known
+}
+
+fn effect(effect: &Effect, secret: &BTreeSet<&Name>) -> Value {
+    json!(Effect { modifiers: modifiers(&effect.modifiers, None, secret), ..effect.clone() })
+}
+
+fn item(item: &Item, secret: &BTreeSet<&Name>) -> Value {
     let mut sent = json!(item);
+    if !item.modifiers.is_empty() {
+        sent["modifiers"] = json!(modifiers(&item.modifiers, Some(item), secret));
+    }
     if item.is_unique() {
         sent["properties"] = properties(&item.properties).into();
     }

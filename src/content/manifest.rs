@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     copies::{CopiesEntry, place},
     document::Document,
+    effects::{self, References},
     items::{self, MAX_ITEMS},
     names::{Names, Rule},
     node::{Fields, Node},
@@ -12,7 +13,7 @@ use super::{
     source::Source,
 };
 use crate::{
-    model::{Goods, Item, MAX_COUNT, MAX_DURATION, Name, Recipe, Tile},
+    model::{Effect, Goods, Item, MAX_COUNT, MAX_DURATION, Name, Recipe, Tile},
     terrain::CollisionRules,
 };
 
@@ -37,6 +38,8 @@ pub struct Manifest {
     pub update_url: Option<String>,
     pub zones: BTreeMap<Name, Option<ZoneEntry>>,
     pub items: BTreeMap<Name, Item>,
+    pub effects: BTreeMap<Name, Effect>,
+    pub references: References,
     pub recipes: BTreeMap<Name, Recipe>,
 }
 
@@ -69,6 +72,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         "zones",
         "items",
         "recipes",
+        "effects",
         "kit",
         "kit_settings",
     ];
@@ -81,7 +85,8 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
     let edition = world
         .get("edition")
         .map_or(1, |node| node.whole(1..=LATEST_EDITION, problems).unwrap_or(LATEST_EDITION)) as u32;
-    let items = items::read(world, edition, problems);
+    let mut references = References::default();
+    let items = items::read(world, edition, &mut references, problems);
     Manifest {
         whole,
         edition,
@@ -93,6 +98,8 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         min_version: client.and_then(|client| version(client.get("min_version")?, problems)),
         update_url: client.and_then(|client| url(client.get("update_url")?, problems)),
         zones: zones(world, problems),
+        effects: effects::read(world, edition, &mut references, problems),
+        references,
         recipes: recipes(world, &items, problems),
         items,
     }

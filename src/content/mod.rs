@@ -8,6 +8,7 @@ mod client_scripts;
 mod copies;
 mod destinations;
 mod document;
+mod effects;
 mod inheritance;
 mod instance;
 mod items;
@@ -125,6 +126,7 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let (mut facts, mut zones, mut hash) = (BTreeMap::new(), BTreeMap::new(), std::mem::take(&mut source.hash));
     let placed: Vec<_> = maps.values().map(|map| placer.place(&map.objects, &map.terrain, &mut problems)).collect();
     if let Some(rules) = &rules {
+        manifest.references.check(rules, natives, &templates, &mut problems);
         destinations::check(rules, &manifest, &templates, &maps, &placed, &mut problems);
     }
     for ((name, map), placements) in maps.into_iter().zip(placed) {
@@ -188,6 +190,9 @@ fn define(
             .cloned()
             .collect(),
         items: manifest.items.clone(),
+        effects: manifest.effects.clone(),
+        has_influences: !manifest.effects.is_empty()
+            || manifest.items.values().any(|item| item.script.is_some() || !item.modifiers.is_empty()),
         recipes: manifest.recipes.clone(),
         ..Definitions::default()
     };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Name, Tile};
+use crate::model::{Id, Millis, Name, Tile};
 
 /// The entity itself has begun a step, or has jumped.
 #[derive(Clone, Copy, Debug)]
@@ -34,4 +34,30 @@ pub struct ChildGone {
 pub struct Teleport {
     pub zone: Name,
     pub tile: Tile,
+}
+
+/// A player has entered the world, and not merely come from another zone.
+pub struct Joined;
+
+/// Asks an entity, whatever its behaviors, to take an effect from the sender.
+#[derive(Serialize, Deserialize)]
+pub struct Affect {
+    pub effect: Name,
+    pub ms: Option<Millis>,
+}
+
+/// Asks an entity to end an effect.
+#[derive(Serialize, Deserialize)]
+pub struct Cure(pub Name);
+
+/// An effect on this entity has come to one of its `every_ms`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pulse {
+    /// Its name in `world.toml`.
+    pub effect: Name,
+    /// Who last applied it.
+    pub by: Id,
+    /// How many times it counts.
+    pub stacks: u32,
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Aftermath, Client, Command, NEVER, Question, ReloadChanges, Reply, Request, Responder, Teleport, Turn};
+use super::{
+    Affect, Aftermath, Client, Command, Cure, NEVER, Question, ReloadChanges, Reply, Request, Responder, Teleport, Turn,
+};
 use crate::model::{ClientMessage, Event, Id, Name, Record, Ticket, Withdrawal};
 
 pub enum Mail {
@@ -53,18 +55,7 @@ impl Mail {
 impl Turn<'_> {
     pub fn take(&mut self, mail: Mail) {
         match mail {
-            Mail::Event(event) => match event.get::<Teleport>() {
-                Some(Teleport { zone, tile }) => {
-                    if let Err(refusal) = self.place(zone, *tile) {
-                        self.fault(format!("it cannot be teleported: {refusal}"));
-                    }
-                }
-                None if self.hear_of_parcels(&event) => {}
-                None => {
-                    event.get().into_iter().for_each(|answered| self.close_question(answered));
-                    self.raise(event);
-                }
-            },
+            Mail::Event(event) => self.take_event(event),
             Mail::FromClient(visit, message, reply) => self.hear_client(visit, *message, reply),
             Mail::Attach(client, responder) => {
                 let outcome = self.attach(client);
@@ -97,7 +88,28 @@ impl Turn<'_> {
         }
     }
 
+    fn take_event(&mut self, event: Event) {
+        if let Some(Teleport { zone, tile }) = event.get() {
+            if let Err(refusal) = self.place(zone, *tile) {
+                self.fault(format!("it cannot be teleported: {refusal}"));
+            }
+        } else if let Some(Affect { effect, ms }) = event.get() {
+            if let Err(refusal) = self.affect(effect, *ms, event.sender()) {
+                self.fault(format!("it cannot take `{effect}`: {refusal}"));
+            }
+        } else if let Some(Cure(effect)) = event.get() {
+            self.end_effects(|active| active.name == *effect);
+        } else if !self.hear_of_parcels(&event) {
+            event.get().into_iter().for_each(|answered| self.close_question(answered));
+            self.raise(event);
+        }
+    }
+
     fn wake(&mut self) {
+        if self.entity.effects_due() <= self.now {
+            self.wake_effects();
+            self.drain();
+        }
         // Looked for anew each time, since what one behavior raises may change the slots.
         while let Some(slot) = self.entity.slots.iter().position(|slot| slot.due <= self.now) {
             self.entity.slots[slot].due = NEVER;

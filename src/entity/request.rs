@@ -103,7 +103,7 @@ impl Asker {
     /// The value in effect of one of its numeric settings.
     pub(crate) fn stat(&self, path: &str) -> Option<f64> {
         let (behavior, key) = path.split_once('.')?;
-        self.specs.iter().find(|spec| &*spec.name == behavior)?.prepared.settings.get(key)?.as_f64()
+        self.specs.iter().find(|spec| &*spec.name == behavior)?.stat(key)?.as_f64()
     }
 
     /// Whether its bag could give up `outgoing` and take `incoming`.
@@ -198,6 +198,7 @@ impl Turn<'_> {
             return Err(Refusal::word(if request.asker.is_some() { "no_such_target" } else { "unavailable" }));
         }
         let failed = || Refusal::word("script_error");
+        let unusable = self.prepare_use(request);
         let mut willing = Vec::new();
         for slot in 0..self.entity.slots.len() {
             match self.call(slot, |behavior, at| behavior.validate(request, at)) {
@@ -208,7 +209,7 @@ impl Turn<'_> {
             }
         }
         if willing.is_empty() {
-            return Err(Refusal::word("unavailable"));
+            return Err(unusable.unwrap_or_else(|| Refusal::word("unavailable")));
         }
         willing.into_iter().try_for_each(|slot| {
             self.call(slot, |behavior, at| behavior.perform(request, at)).map_err(|_| failed())?.unwrap_or(Ok(()))

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Blueprint, ClientAttachment, Inbox, PendingExit, Running, Spec, Throttle};
+use super::{Blueprint, ClientAttachment, Influences, Inbox, PendingExit, Running, Spec, Throttle};
 use crate::{
     items::{Ledger, Table},
     model::{
@@ -51,6 +51,7 @@ pub struct Extras {
     /// What was saved for behaviors that cannot be built from today's content, kept for the day they can.
     pub shelved: Vec<SavedBehavior>,
     pub private: View,
+    pub influences: Option<Box<Influences>>,
     pub throttles: Vec<Throttle>,
     /// Shared with the requests that its player has made, until it changes.
     pub ledger: Option<Arc<Ledger>>,
@@ -146,7 +147,7 @@ impl Entity {
         let own = self.extras.as_ref().map_or(NEVER, |extras| {
             extras.throttles.iter().map(Throttle::due).fold(extras.attachment.due(), Millis::min)
         });
-        self.slots.iter().map(|slot| slot.due).fold(own, Millis::min)
+        self.slots.iter().map(|slot| slot.due).fold(own.min(self.effects_due()), Millis::min)
     }
 
     pub fn snapshot(&self, zone: &Name) -> Snapshot {
@@ -170,6 +171,9 @@ impl Entity {
             inner.kept.clone_from(&extras.kept);
             inner.mute.clone_from(&extras.mute);
             inner.behaviors.extend_from_slice(&extras.shelved);
+        }
+        if let Some(influences) = self.influences() {
+            (inner.effects, inner.lent) = (influences.effects.clone(), influences.lent.clone());
         }
         Snapshot {
             id: self.id,

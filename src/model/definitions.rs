@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Audience, Copies, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, TableDefinition, Tile, Unique,
+    Audience, Copies, Effect, Modifiers, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, TableDefinition, Tile, Unique,
     Value, suggest,
 };
 
@@ -42,6 +42,9 @@ pub struct Definitions {
     pub(crate) templates: BTreeMap<Name, Template>,
     pub(crate) abstracts: BTreeSet<Name>,
     pub(crate) items: BTreeMap<Name, Item>,
+    pub(crate) effects: BTreeMap<Name, Effect>,
+    /// Whether it has any effect, or any item with a modifier or a script.
+    pub(crate) has_influences: bool,
     pub(crate) recipes: BTreeMap<Name, Recipe>,
     pub(crate) kit: BTreeMap<Name, KitModule>,
 }
@@ -74,6 +77,9 @@ pub struct Item {
     /// Once a player has it, it can be banked or destroyed, but not handed on.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub bound: bool,
+    /// While it is equipped.
+    #[serde(skip)]
+    pub modifiers: Modifiers,
     #[serde(skip)]
     pub script: Option<Name>,
     #[serde(skip)]
@@ -147,6 +153,12 @@ impl Definitions {
 
     pub(crate) fn can_equip(&self, item: &Item) -> bool {
         self.edition < 2 || item.slot.is_some() || item.tool.is_some()
+    }
+
+    pub(crate) fn effect(&self, name: &str) -> Result<&Effect, String> {
+        self.effects
+            .get(name)
+            .ok_or_else(|| format!("there is no effect `{name}`{}", suggest(name, self.effects.keys())))
     }
 
     pub(crate) fn recipe(&self, name: &str) -> Result<&Recipe, String> {

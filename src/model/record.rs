@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evacuation, Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile, Value};
+use super::{ActiveEffect, Evacuation, Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile, Value};
 
 /// Property values by name. One that is absent has its template's default.
 pub type Values = BTreeMap<Name, Value>;
@@ -45,6 +45,11 @@ pub struct Inner {
     /// A copy of its account's, for its travels and for while the database fails.
     #[serde(skip_serializing_if = "is_default")]
     pub mute: Option<Box<super::Sanction>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<ActiveEffect>,
+    /// The scripts that it has through an effect or an item.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lent: Vec<Name>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

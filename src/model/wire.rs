@@ -33,6 +33,8 @@ pub struct ClientContent {
     pub templates: Map,
     pub items: Map,
     pub recipes: Map,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub effects: Map,
     pub scripts: Map,
 }
 

@@ -6,6 +6,8 @@ use base64::{Engine, engine::general_purpose::STANDARD as BASE64};
 use serde::{Deserialize, Serialize};
 
 use super::{
+    adjusters,
+    api::items::item_record,
     handlers::{Role, Script},
     hooks::{Arrived, call_hooks},
     message::{Message, Timer},
@@ -15,8 +17,8 @@ use super::{
     task::{Cx, Known, Task, Tasks, Wait},
 };
 use crate::{
-    entity::{Arrival, Asker, Behavior, Leaving, Request, Start, Stop, Verdict},
-    model::{Event, Map, Millis, Name, Refusal, Value},
+    entity::{Arrival, Asker, Behavior, ItemInUse, USE, Leaving, Request, Start, Stop, Verdict},
+    model::{EQUIPPED, Event, Map, Millis, Name, Refusal, Value},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -25,9 +27,10 @@ pub struct Scripted {
     digest: [u8; 32],
     /// Its `on_start` waits for its siblings, or for the rest of the zone.
     unstarted: bool,
-    /// What it offers depends on these two.
+    /// What it offers depends on these three.
     is_a_players: bool,
     is_dead: bool,
+    is_lent: bool,
     tasks: Tasks,
 }
 
@@ -51,11 +54,23 @@ impl Behavior for Scripted {
 
     fn init(script: &Arc<Script>, saved: Option<Saved>) -> Result<Self, Refusal> {
         let tasks = Tasks { timers: saved.map_or_else(Vec::new, |saved| saved.timers), ..Tasks::default() };
-        Ok(Self { digest: script.module.digest, unstarted: false, is_a_players: false, is_dead: false, tasks })
+        Ok(Self {
+            digest: script.module.digest,
+            unstarted: false,
+            is_a_players: false,
+            is_dead: false,
+            is_lent: false,
+            tasks,
+        })
     }
 
     fn start(&mut self, why: Start, cx: &mut Cx) {
-        self.is_a_players = cx.is_character();
+        (self.is_a_players, self.is_lent) = (cx.is_character(), cx.is_lent());
+        self.tasks.is_lingering = !cx.is_in_force();
+        if self.tasks.is_lingering && cx.settings().handler(Role::Perform, USE).is_none() {
+            // Its effect ended while the entity was away.
+            self.tasks.timers.clear();
+        }
         if why != Start::Travelled || self.digest != cx.settings().module.digest {
             self.restart(cx);
         }
@@ -69,10 +84,19 @@ impl Behavior for Scripted {
     }
 
     fn retune(&mut self, cx: &mut Cx) {
-        if self.digest != cx.settings().module.digest {
-            self.restart(cx);
-            self.settle(cx);
+        self.is_lent = cx.is_lent();
+        let (was_lingering, is_lingering) = (self.tasks.is_lingering, !cx.is_in_force());
+        if is_lingering && !was_lingering {
+            self.tasks.end(|task| task.handler.strip_prefix("perform_") != Some(USE), cx);
+            self.tasks.hook("stop", |_| (vec![], None), cx);
+            self.tasks.timers.clear();
+            cx.changed();
         }
+        self.tasks.is_lingering = is_lingering;
+        if self.digest != cx.settings().module.digest || (was_lingering && !is_lingering) {
+            self.restart(cx);
+        }
+        self.settle(cx);
     }
 
     fn validate(&self, request: &Request, cx: &mut Cx) -> Verdict {
@@ -80,7 +104,11 @@ impl Behavior for Scripted {
         let Some(perform) = script.handler(Role::Perform, name) else { return Verdict::NotMine };
         let (player, known) = asker(request, cx);
         let id = request.interaction(name).map_or(cx.id(), Asker::id);
-        if id != cx.id() && !self.is_open_to_others(name, script) {
+        let is_its_turn = match cx.item_in_use(request) {
+            Some(in_use) => in_use.script == cx.name() && (cx.is_alive() || script.serves_when_dead(USE)),
+            None => self.serves(name) && (id == cx.id() || self.is_open_to_others(name, script)),
+        };
+        if !is_its_turn {
             return Verdict::NotMine;
         }
         if self.tasks.has_used_share(id) {
@@ -97,7 +125,7 @@ impl Behavior for Scripted {
             return misfit(why);
         }
         let scene = &mut Scene { cx, power: Power::None, task: &mut Task::new(validate, Some(id), known) };
-        Verdict::Refuse(match run_function(validate, (vec![player], from_client(&args)), scene) {
+        Verdict::Refuse(match run_function(validate, (vec![player], from_client(&args, request, scene.cx)), scene) {
             Ok(Outcome::Done(Data::None | Data::Bool(true))) => return Verdict::Agree,
             Ok(Outcome::Done(Data::Text(word))) => refuse(&validate.name, word, cx),
             Ok(_) => {
@@ -112,7 +140,8 @@ impl Behavior for Scripted {
         self.catch_up(cx);
         let (player, known) = asker(request, cx);
         let task = Task::new(perform, Some(request.interaction(request.name()).map_or(cx.id(), Asker::id)), known);
-        let standing = self.tasks.begin(perform, (vec![player], from_client(request.raw_args())), task, cx);
+        let standing =
+            self.tasks.begin(perform, (vec![player], from_client(request.raw_args(), request, cx)), task, cx);
         self.settle(cx);
         standing
     }
@@ -135,6 +164,9 @@ impl Behavior for Scripted {
         } else if let Some(durable) = event.get() {
             tasks.hear_durable(durable, cx);
         } else if event.is::<Leaving>() {
+            if cx.is_leaving_world() {
+                tasks.hook("leave", |_| (vec![], None), cx);
+            }
             tasks.fail_unmade_commits(cx);
         } else {
             call_hooks(tasks, event, cx);
@@ -145,6 +177,9 @@ impl Behavior for Scripted {
     fn adjust(&mut self, proposal: &mut dyn Any, cx: &mut Cx) {
         if let Some(Arrival { parcel, refused }) = proposal.downcast_mut() {
             *refused |= self.tasks.refuses_parcel(parcel, cx);
+            self.settle(cx);
+        } else if cx.settings().edition >= 2 && !self.tasks.is_lingering {
+            adjusters::adjust(&mut self.tasks, proposal, cx);
             self.settle(cx);
         }
     }
@@ -182,7 +217,7 @@ impl Behavior for Scripted {
     }
 
     fn offers(&self, script: &Arc<Script>) -> Vec<Name> {
-        script.offers.iter().filter(|name| self.is_open_to_others(name, script)).cloned().collect()
+        script.offers.iter().filter(|name| self.serves(name) && self.is_open_to_others(name, script)).cloned().collect()
     }
 
     fn waiting(&self, _: &Arc<Script>) -> Vec<(String, Option<Millis>)> {
@@ -215,12 +250,24 @@ fn asker(request: &Request, cx: &Cx) -> (Data, Option<Known>) {
     }
 }
 
-/// A client cannot name an entity in a way that a script would take for one.
-fn from_client(args: &Map) -> Vec<(String, Data)> {
-    args.iter().map(|(name, value)| (name.clone(), value.into())).collect()
+/// A client cannot name an entity in a way that a script would take for one. An item that it uses is looked up.
+fn from_client(args: &Map, request: &Request, cx: &Cx) -> Vec<(String, Data)> {
+    let in_use = cx.item_in_use(request);
+    let read = |name: &str, value: &Value| match &in_use {
+        Some(ItemInUse { held, .. }) if name == "item" => {
+            item_record(&held.lot(), Some(cx.id()), &*held.place == EQUIPPED, cx.definitions())
+        }
+        _ => value.into(),
+    };
+    args.iter().map(|(name, value)| (name.clone(), read(name, value))).collect()
 }
 
 impl Scripted {
+    /// An item's `use` is only for that item, and its other requests only while it is on.
+    fn serves(&self, request: &str) -> bool {
+        !self.is_lent || (request != USE && !self.tasks.is_lingering)
+    }
+
     fn is_open_to_others(&self, request: &str, script: &Script) -> bool {
         (!self.is_a_players || script.is_public(request)) && (!self.is_dead || script.serves_when_dead(request))
     }

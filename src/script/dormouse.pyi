@@ -97,6 +97,12 @@ class Entity:
     def equipped(self, item: Item | str) -> bool:
         """Whether that item, or a tool of that kind, is in use."""
     def level(self, skill: str) -> int: ...
+    def xp(self, skill: str) -> int: ...
+    def stat(self, path: str) -> Any:
+        """The value in effect of a numeric property or setting, such as "armour" or "health.max"."""
+    @property
+    def effects(self) -> dict[str, dict[str, Any]]:
+        """Each effect on it, with its `until` and `stacks`."""
 
 class Self(Entity):
     """The entity that the script is on. Its properties and behaviors' settings can be assigned."""
@@ -170,7 +176,15 @@ def send(target: Entity | str, name: str, /, **args: Any) -> None:
 def spawn(template: str, x: int, y: int, set: dict[str, Any] | None = None, save: bool = True) -> Entity:
     """Makes an entity in this zone. `on_child_gone` tells of its end."""
 
-def hurt(target: Entity | str, n: int) -> None: ...
+def affect(target: Entity | str, name: str, ms: float | None = None) -> None:
+    """Starts an effect, or starts its time again and adds a stack."""
+
+def cure(target: Entity | str, name: str) -> None:
+    """Ends an effect, with all its stacks."""
+
+def hurt(target: Entity | str, n: int, by: Entity | str | None = None) -> None:
+    """With `by`, that entity is blamed in place of this one."""
+
 def heal(target: Entity | str, n: int) -> None: ...
 def teleport(target: Entity | str, zone: str, x: int, y: int) -> None: ...
 def ban(who: Entity | str, reason: str, ms: int | None = None) -> None: ...

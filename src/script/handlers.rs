@@ -18,10 +18,18 @@ const HOOKS: &[(&str, u32, &[&str])] = &[
     ("move", 1, &[]),
     ("child_gone", 1, &["child"]),
     ("erased", 2, &["id"]),
+    ("strike", 2, &["target", "amount"]),
+    ("join", 2, &[]),
+    ("leave", 2, &[]),
+    ("level", 2, &["skill", "level"]),
+    ("pulse", 2, &["by", "stacks"]),
     ("items", 2, &["gained", "lost"]),
     ("equip", 2, &["item"]),
     ("unequip", 2, &["item"]),
 ];
+
+/// What the server calls before a blow, from the second edition on, less `adjust_`, with the last parameter.
+const ADJUSTERS: [(&str, &str); 2] = [("strike", "target"), ("damage", "by")];
 
 pub fn hook_parameters(name: &str, edition: u32) -> Option<&'static [&'static str]> {
     HOOKS.iter().find(|(hook, since, _)| *hook == name && *since <= edition).map(|(.., parameters)| *parameters)
@@ -36,10 +44,15 @@ pub enum Role {
     On,
     Validate,
     Perform,
+    Adjust,
 }
 
 impl Role {
-    fn of(function: &str) -> Option<(Self, &str)> {
+    fn of(function: &str, edition: u32) -> Option<(Self, &str)> {
+        let is_adjuster = |rest: &&str| edition >= 2 && ADJUSTERS.iter().any(|(name, _)| name == rest);
+        if let Some(rest) = function.strip_prefix("adjust_").filter(is_adjuster) {
+            return Some((Self::Adjust, rest));
+        }
         let prefixes = [("on_", Self::On), ("validate_", Self::Validate), ("perform_", Self::Perform)];
         prefixes.into_iter().find_map(|(prefix, role)| Some((role, function.strip_prefix(prefix)?)))
     }
@@ -51,22 +64,22 @@ pub struct Script {
     pub edition: u32,
     source: Box<str>,
     /// For each role, the index of each function by the rest of its name.
-    handlers: [BTreeMap<String, usize>; 3],
+    handlers: [BTreeMap<String, usize>; 4],
     pub offers: Vec<Name>,
 }
 
 impl Script {
     pub fn new(name: &str, module: Module, source: &str, edition: u32) -> Result<Self, Vec<Problem>> {
-        let (mut handlers, mut offers) = (<[BTreeMap<_, _>; 3]>::default(), Vec::new());
+        let (mut handlers, mut offers) = (<[BTreeMap<_, _>; 4]>::default(), Vec::new());
         for (at, function) in module.functions.iter().enumerate() {
-            let Some((role, rest)) = Role::of(&function.name) else { continue };
+            let Some((role, rest)) = Role::of(&function.name, edition) else { continue };
             handlers[role as usize].insert(rest.to_owned(), at);
             offers.extend(matches!(role, Role::Perform).then(|| Name::from(rest)));
         }
         let script = Self { name: name.into(), module, edition, source: source.into(), handlers, offers };
         let functions = script.module.functions.iter();
         let misshapen = functions.filter_map(|function| Some((function.line, script.check(function).err()?)));
-        let values = script.module.values.iter().filter(|(name, _)| Role::of(name).is_some());
+        let values = script.module.values.iter().filter(|(name, _)| Role::of(name, edition).is_some());
         let not_functions =
             values.map(|(name, line)| (*line, format!("`{name}` must be a `def` at the top of the file")));
         let problems: Vec<_> =
@@ -116,8 +129,13 @@ impl Script {
     }
 
     fn check(&self, Function { name, signature, .. }: &Function) -> Result<(), String> {
-        let Some((role, rest)) = Role::of(name) else { return Ok(()) };
+        let Some((role, rest)) = Role::of(name, self.edition) else { return Ok(()) };
         match (role, hook_parameters(rest, self.edition)) {
+            (Role::Adjust, _) if signature.takes(3) => Ok(()),
+            (Role::Adjust, _) => {
+                let other = ADJUSTERS.iter().find(|(name, _)| *name == rest).map_or("", |(_, other)| other);
+                Err(format!("this must be written `def {name}(self, amount, {other}):`"))
+            }
             (Role::On, Some(parameters)) if signature.takes(1 + parameters.len()) => Ok(()),
             (Role::On, Some(parameters)) => {
                 Err(format!("this must be written `def {name}({}):`", [&["self"], parameters].concat().join(", ")))

@@ -10,8 +10,8 @@ use super::{
     task::{Cx, Known, Sleeper, Tasks, Wait},
 };
 use crate::{
-    behaviors::events::{Appeared, Died, Disappeared, HealthLost, Killed, Respawned, WalkEnded},
-    entity::{ChildGone, GoodsChanged, Moved},
+    behaviors::events::{Appeared, Died, Disappeared, HealthLost, Killed, Levelled, Respawned, Struck, WalkEnded},
+    entity::{ChildGone, GoodsChanged, Joined, Moved, Pulse},
     model::{Event, Id, Name},
     space::Seen,
 };
@@ -43,6 +43,24 @@ pub fn call_hooks(script: &mut Tasks, event: &Event, cx: &mut Cx) {
         let child = Data::Entity { id: event.sender(), template: template.clone() };
         let known = Known::Elsewhere(event.sender(), Whereabouts { template, zone, tile });
         script.hook("child_gone", |_| (vec![child], Some(known)), cx);
+    } else if let Some(Struck { amount, target }) = event.get() {
+        script.hook(
+            "strike",
+            |_| (vec![handle(target), Data::Int(*amount as i64)], Some(Known::Last(target.clone()))),
+            cx,
+        );
+    } else if event.is::<Joined>() {
+        script.hook("join", |_| (vec![], None), cx);
+    } else if let Some(Levelled { skill, levels }) = event.get() {
+        for level in levels.clone() {
+            script.hook("level", |_| (vec![Data::from(&**skill), Data::Int(level as i64)], None), cx);
+        }
+    } else if let Some(Pulse { effect, by, stacks }) = event.get() {
+        // An effect with no script of its own pulses in its holder's.
+        let own = cx.definitions().effects.get(effect).and_then(|effect| effect.script.as_ref());
+        if own.map_or(!cx.is_lent(), |own| *own == cx.name()) {
+            script.hook("pulse", |cx| (vec![handle_of(*by, cx), Data::Int((*stacks).into())], None), cx);
+        }
     } else if let Some(changed) = event.get() {
         call_item_hooks(script, changed, cx);
     }

@@ -1,5 +1,6 @@
 //! Python scripts as behaviors, and Python migrations.
 
+mod adjusters;
 mod api;
 mod behavior;
 mod handlers;

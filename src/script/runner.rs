@@ -167,7 +167,7 @@ impl Tasks {
 
     /// Tells `wait_for` and the handler of something that the server noticed. `describe` runs only if one listens.
     pub fn hook(&mut self, name: &str, describe: impl FnOnce(&Cx) -> (Vec<Data>, Option<Known>), cx: &mut Cx) {
-        let handler = cx.settings().handler(Role::On, name);
+        let handler = cx.settings().handler(Role::On, name).filter(|_| !self.is_lingering);
         if handler.is_none() && !self.is_waiting_for(name) {
             return;
         }

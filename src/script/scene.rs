@@ -65,6 +65,10 @@ fn allowance(cx: &Cx) -> u32 {
     if cx.id().is_service() { 50 } else { 1 }
 }
 
+pub fn not_here(id: Id) -> Raise {
+    Raise::Runtime(format!("the entity {id} is not in this zone; check `entity(id)` after a wait"))
+}
+
 pub fn changes_nothing(what: &str) -> Raise {
     Raise::Fatal(format!("a `validate_` function may change nothing, so it cannot {what}"))
 }
@@ -131,8 +135,7 @@ impl Scene<'_, '_, '_> {
             Some(Known::Last(seen)) if seen.id() == id => Some(seen.clone()),
             _ => self.asker(id).map(|asker| asker.seen().clone()),
         };
-        let gone = || Raise::Runtime(format!("the entity {id} is not in this zone; check `entity(id)` after a wait"));
-        self.cx.look(id).or_else(remembered).ok_or_else(gone)
+        self.cx.look(id).or_else(remembered).ok_or_else(|| not_here(id))
     }
 
     pub fn place(&self, id: Id) -> Result<(Name, Tile), Raise> {

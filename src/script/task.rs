@@ -134,6 +134,8 @@ impl Sleeper {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tasks {
+    /// The script is an item's or an effect's that is not on the entity. It finishes what it began, and hears no hook.
+    pub is_lingering: bool,
     pub sleepers: Vec<Sleeper>,
     /// In the order that they fire.
     #[serde(skip)]

@@ -7,6 +7,7 @@ mod lifecycle;
 mod notify;
 mod properties;
 mod sanctions;
+mod stats;
 mod surroundings;
 mod tables;
 mod walking;
@@ -93,8 +94,13 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
 
     /// As [`Cx::send`], for a caller that names the fault itself.
     pub(crate) fn try_send(&mut self, to: Id, event: impl Any + Send + Sync) -> Result<(), Refusal> {
+        self.try_send_as(self.id(), to, event)
+    }
+
+    /// As [`Cx::try_send`], in another entity's name.
+    pub(crate) fn try_send_as(&mut self, sender: Id, to: Id, event: impl Any + Send + Sync) -> Result<(), Refusal> {
         self.turn.spend(1)?;
-        self.turn.post(to, Mail::Event(Event::new(self.id(), event)));
+        self.turn.post(to, Mail::Event(Event::new(sender, event)));
         Ok(())
     }
 
@@ -111,6 +117,14 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         for slot in 0..self.turn.entity.slots.len() {
             self.turn.lift(slot, |behavior, at| behavior.adjust(&mut proposal, at));
         }
+        proposal
+    }
+
+    /// As [`Cx::consult`]. The siblings read this behavior's state as `entry`, if it has changed without its view.
+    pub(crate) fn consult_showing<P: Any>(&mut self, entry: Option<Value>, proposal: P) -> P {
+        self.turn.consulting_entry = entry.map(|entry| (self.slot, entry));
+        let proposal = self.consult(proposal);
+        self.turn.consulting_entry = None;
         proposal
     }
 
@@ -160,6 +174,16 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
         self.turn.entity.flags.character
     }
 
+    /// Whether this is the first turn of the entity's life.
+    pub(crate) fn is_new(&self) -> bool {
+        self.turn.arrival == Some(super::Start::Fresh)
+    }
+
+    /// Whether the entity's player leaves the world when this turn ends.
+    pub(crate) fn is_leaving_world(&self) -> bool {
+        self.turn.entity.extras.as_ref().is_some_and(|extras| matches!(extras.exit, Some(super::PendingExit::Leave)))
+    }
+
     /// Whether the entity is alive.
     pub fn is_alive(&self) -> bool {
         self.turn.entity.flags.alive
@@ -169,6 +193,7 @@ impl<'a, 'e, S> Cx<'a, 'e, S> {
     pub fn set_alive(&mut self, alive: bool) {
         self.turn.entity.flags.alive = alive;
         if !alive {
+            self.turn.end_effects(|_| true);
             self.turn.tell_parent();
             self.turn.end_conversations("unavailable");
         }

@@ -11,7 +11,7 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    entity::{Answered, BadSetting, Behavior, ChildGone, Codec, ParcelsWaiting, Running, Teleport},
+    entity::{Affect, Cure, Modified, Answered, BadSetting, Behavior, ChildGone, Codec, ParcelsWaiting, Running, Teleport},
     model::{Definitions, Map, Name, Refusal, Value, plain_words, suggest},
 };
 
@@ -71,6 +71,7 @@ pub struct Spec {
     pub overrides: Option<Arc<Map>>,
     /// Put on the instance, whatever its template says.
     pub added: bool,
+    pub modified: Option<Box<Modified>>,
 }
 
 impl Spec {
@@ -133,6 +134,8 @@ impl Catalog {
     pub(crate) fn empty() -> Self {
         Self { kinds: BTreeMap::new(), events: Vec::new() }
             .with_event::<Answered>("answered")
+            .with_event::<Affect>("affect")
+            .with_event::<Cure>("cure")
             .with_event::<ChildGone>("child_gone")
             .with_event::<ParcelsWaiting>("parcels_waiting")
             .with_event::<Teleport>("teleport")

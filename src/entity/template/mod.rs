@@ -2,8 +2,10 @@
 
 mod codec;
 mod kind;
+mod modified;
 mod rules;
 
 pub use codec::*;
 pub use kind::*;
+pub use modified::*;
 pub use rules::*;

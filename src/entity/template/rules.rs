@@ -178,7 +178,10 @@ impl Rules {
 
     /// The behaviors of one instance, in order.
     pub(crate) fn loadout(&self, blueprint: &Blueprint, inner: &Inner) -> Result<Vec<Arc<Spec>>, String> {
-        if inner.removed.is_empty() && inner.behaviors.iter().all(|saved| !saved.added && saved.settings.is_none()) {
+        if inner.removed.is_empty()
+            && inner.lent.is_empty()
+            && inner.behaviors.iter().all(|saved| !saved.added && saved.settings.is_none())
+        {
             return Ok(blueprint.specs.clone());
         }
         let mut first = None;
@@ -199,7 +202,9 @@ impl Rules {
     ) -> Vec<Arc<Spec>> {
         let written = template.behaviors.iter().map(|(name, _)| name).filter(|name| !inner.removed.contains(name));
         let added = inner.behaviors.iter().filter(|saved| saved.added).map(|saved| &saved.name);
-        let mut names: Vec<Name> = written.chain(added).cloned().collect();
+        // New content may have no such script.
+        let lent = inner.lent.iter().filter(|name| self.catalog.contains(name));
+        let mut names: Vec<Name> = written.chain(added).chain(lent).cloned().collect();
         let mut specs = Vec::new();
         let mut next = 0;
         while let Some(name) = names.get(next).cloned() {
@@ -241,7 +246,7 @@ impl Rules {
         settings.extend(overrides.clone());
         let prepared = self.catalog.get(name)?.prepare(&settings, &self.definitions)?;
         let overrides = (!overrides.is_empty()).then(|| Arc::new(overrides));
-        Ok(Arc::new(Spec { name: name.clone(), prepared, overrides, added }))
+        Ok(Arc::new(Spec { name: name.clone(), prepared, overrides, added, modified: None }))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
     entity::{Cause, NEVER, PendingExit, Turn, Writer},
     items::Step,
     model::{
-        Audience, Expected, Goods, Id, Inspection, Listed, Location, Map, Name, Patch, Refusal, Sanction, Tile, Value,
+        Audience, EFFECTS, STATS, Expected, Goods, Id, Inspection, Listed, Location, Map, Name, Patch, Refusal, Sanction, Tile, Value,
         Waiting,
     },
 };
@@ -176,6 +176,8 @@ impl Turn<'_> {
             behaviors.push(name.clone());
         }
         let entity = &*self.entity;
+        state.extend(entity.shown_effects().map(|effects| (EFFECTS.into(), effects)));
+        state.extend(entity.shown_stats(|_| true).map(|stats| (STATS.into(), stats)));
         for (name, _) in entity.blueprint.template.properties.iter().filter(|(_, p)| p.sync != Audience::Client) {
             state.extend(self.property(name).map(|value| (name.to_string(), value.clone())));
         }

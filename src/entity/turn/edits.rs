@@ -178,6 +178,8 @@ impl Turn<'_> {
         self.dirty.properties.extend(properties);
         if !goods.places.is_empty() {
             self.dirty.inbox = true;
+            let is_worn = |place: &Name| &**place == EQUIPPED;
+            self.dirty.influences |= self.content.rules.definitions.has_influences && goods.places.iter().any(is_worn);
             self.raise_own(goods);
         }
         for (path, value) in settings {

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use crate::{
     entity::{
-        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Leaving, Mail, NEVER, ParcelsWaiting, SPAWN_COST,
+        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Influences, Joined, Leaving, Mail, NEVER, ParcelsWaiting, SPAWN_COST,
         Slot, Start, Stop, Turn, ZoneState, buildable, load_kept,
     },
     items::Capacity,
@@ -114,6 +114,9 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
     if inner.mute.is_some() && (why != Start::Loaded || !zone.host.can_save()) {
         entity.extras().mute = inner.mute;
     }
+    if let Some(influences) = Influences::loaded(inner.effects, inner.lent) {
+        entity.extras().influences = Some(influences);
+    }
     zone.host.arrived(entity.id, &zone.name, &blueprint.name);
 
     let mut turn = Turn::new(&mut entity, zone, &content, chain);
@@ -133,9 +136,13 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
     if zone.host.errands().waiting_for(turn.entity.id) > 0 {
         turn.post(turn.entity.id, Mail::Event(Event::new(turn.entity.id, ParcelsWaiting)));
     }
+    turn.load_influences(why == Start::Loaded);
     faults.into_iter().for_each(|fault| turn.fault(fault));
     for slot in 0..turn.entity.slots.len() {
         turn.run(slot, |behavior, at| behavior.start(why, at));
+    }
+    if spawn.character && why != Start::Travelled {
+        turn.raise_own(Joined);
     }
     let finished = turn.finish();
     Some((entity, finished))

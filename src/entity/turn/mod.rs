@@ -5,8 +5,11 @@ mod client;
 mod command;
 mod commit;
 mod edits;
+mod effects;
 mod goods;
 mod kept;
+mod influences;
+mod lending;
 mod lifecycle;
 mod paint;
 mod parcels;
@@ -25,6 +28,8 @@ pub use command::*;
 pub use commit::*;
 pub use edits::*;
 pub use kept::*;
+pub use influences::*;
+pub use lending::*;
 pub use lifecycle::*;
 pub use parcels::*;
 pub use properties::*;
@@ -80,6 +85,8 @@ pub struct Turn<'e> {
     pub pending: VecDeque<Pending>,
     handled: usize,
     pub reply: Option<Reply>,
+    /// The entry of a behavior that is consulting its siblings, where its view is behind.
+    pub consulting_entry: Option<(usize, Value)>,
     /// The script and line that the next refusal comes from.
     pub refused_at: Option<(Name, u32)>,
     /// Set in the entity's first turn in this zone.
@@ -107,6 +114,10 @@ pub struct Dirty {
     /// Behaviors or properties may have come or gone.
     pub everything: bool,
     pub snapshot: bool,
+    /// Its effects or its equipment have changed, and its behaviors have yet to follow.
+    pub influences: bool,
+    /// They have followed, and its state has yet to.
+    pub stats: bool,
     /// The client is to be sent the zone and all that is in view.
     pub greet: bool,
     /// Parcels may have come, or found room.
@@ -140,6 +151,7 @@ impl<'e> Turn<'e> {
             pending: VecDeque::new(),
             handled: 0,
             reply: None,
+            consulting_entry: None,
             refused_at: None,
             arrival: None,
             out: Output::default(),
@@ -174,12 +186,17 @@ impl<'e> Turn<'e> {
 
     /// Lets every behavior hear what was raised, in order, until nothing is left.
     pub fn drain(&mut self) {
-        while let Some(pending) = self.pending.pop_front() {
+        self.dirty.influences |= self.entity.has_lingering_scripts();
+        while self.dirty.influences || !self.pending.is_empty() {
             self.handled += 1;
             if self.handled > MAX_RAISED {
                 self.pending.clear();
                 return self.fault(format!("its behaviors raised more than {MAX_RAISED} events in one turn"));
             }
+            if self.dirty.influences {
+                self.follow_influences();
+            }
+            let Some(pending) = self.pending.pop_front() else { continue };
             match pending {
                 Pending::Event(event) => {
                     for slot in 0..self.entity.slots.len() {
@@ -345,6 +362,10 @@ impl Turn<'_> {
     }
 
     pub fn current_entry(&mut self, slot: usize) -> Option<Value> {
+        if self.entity.slots[slot].behavior.is_none() {
+            let given = self.consulting_entry.as_ref().filter(|(of, _)| *of == slot).map(|(_, entry)| entry.clone());
+            return given.or_else(|| self.entity.seen().state(&self.entity.slots[slot].spec.name));
+        }
         match self.lift(slot, |behavior, at| behavior.view(at))? {
             Shown::Nothing => None,
             Shown::Facing => Some(ViewEntry::Facing.render(self.entity.flags.facing)),

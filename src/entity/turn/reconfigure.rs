@@ -50,7 +50,7 @@ impl Turn<'_> {
             let Some(slot) = self.entity.slot(&spec.name) else { continue };
             if self.entity.slots[slot].spec.prepared.settings != spec.prepared.settings {
                 let name = spec.name.clone();
-                self.entity.slots[slot].spec = spec;
+                self.entity.slots[slot].spec = self.modified(spec);
                 self.dirty.slots |= 1 << slot;
                 self.dirty.snapshot = true;
                 if self.lift(slot, |behavior, at| behavior.retune(at)).is_none() {
@@ -110,6 +110,9 @@ impl Turn<'_> {
         if let Some(slot) = slots.iter().find(|slot| slot.spec.prepared.needs.contains(&&*name)) {
             return Err(Refusal::new("not_allowed", format!("its behavior `{}` needs `{name}`", slot.spec.name)));
         }
+        if self.entity.slot(&name).is_some_and(|slot| self.entity.is_lent(slot)) {
+            return Err(Refusal::new("not_allowed", format!("it has `{name}` through an effect or an item")));
+        }
         let mut draft = self.draft();
         draft.inner.behaviors.retain(|saved| saved.name != name);
         if self.entity.blueprint.template.behaviors.iter().any(|(written, _)| *written == name) {
@@ -121,16 +124,15 @@ impl Turn<'_> {
     /// Makes the slots match `specs`. The new behaviors are built first, so a refusal changes nothing.
     pub fn reconfigure(&mut self, specs: Vec<Arc<Spec>>, cause: Cause) -> Result<(), Refusal> {
         self.store_dirty_slots();
-        let plans = specs.into_iter().map(|spec| self.plan_slot(spec, cause)).collect::<Result<Vec<_>, _>>()?;
+        let plans =
+            specs.into_iter().map(|spec| self.plan_slot(self.modified(spec), cause)).collect::<Result<Vec<_>, _>>()?;
         self.stop_outgoing(&plans);
         let mut old = std::mem::replace(&mut self.entity.slots, Vec::with_capacity(plans.len()));
         let mut calls = Vec::new();
         for SlotPlan { spec, new } in plans {
             let before = old.iter().position(|slot| slot.spec.name == spec.name).map(|index| old.swap_remove(index));
             let (slot, call) = match (before, new) {
-                (Some(slot), None)
-                    if cause == Cause::Reload || slot.spec.prepared.settings != spec.prepared.settings =>
-                {
+                (Some(slot), None) if cause == Cause::Reload || slot.spec.in_effect() != spec.in_effect() => {
                     (Slot { spec, ..slot }, FirstCall::Retune)
                 }
                 (Some(slot), None) => (Slot { spec, ..slot }, FirstCall::None),

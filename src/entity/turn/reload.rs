@@ -114,6 +114,7 @@ impl Turn<'_> {
         if self.entity.extras.is_some() || !shelved.is_empty() {
             self.entity.extras().shelved = shelved;
         }
+        self.refresh_influences(false);
         let reconfigured = self.reconfigure(specs, Cause::Reload).err().map(|refusal| refusal.message.into_owned());
         faults.into_iter().chain(reconfigured).for_each(|fault| self.fault(fault));
         self.dirty.snapshot |= self.entity.snapshot(&self.zone.name).inner != before;

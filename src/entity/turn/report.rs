@@ -144,7 +144,13 @@ impl Turn<'_> {
             _ => true,
         });
         let turned = facing != self.entity.flags.facing;
-        if self.dirty.slots == 0 && self.dirty.properties.is_empty() && !self.dirty.everything && !arriving && !turned {
+        if self.dirty.slots == 0
+            && !self.dirty.stats
+            && self.dirty.properties.is_empty()
+            && !self.dirty.everything
+            && !arriving
+            && !turned
+        {
             return;
         }
         let mut updates = Updates::default();
@@ -157,6 +163,7 @@ impl Turn<'_> {
             }
         }
         self.show_properties(everything, &mut updates);
+        self.show_influences(&mut updates);
         if everything {
             self.hide_strays(&mut updates);
         }
@@ -217,8 +224,11 @@ impl Turn<'_> {
     fn hide_strays(&mut self, updates: &mut Updates) {
         let entity = &*self.entity;
         let private = entity.extras.iter().flat_map(|extras| extras.private.names());
-        let stray =
-            |name: &&Name| entity.slot(name).is_none() && !entity.blueprint.template.properties.contains_key(*name);
+        let stray = |name: &&Name| {
+            entity.slot(name).is_none()
+                && !entity.is_influenced_entry(name)
+                && !entity.blueprint.template.properties.contains_key(*name)
+        };
         for name in entity.view.names().chain(private).filter(stray).cloned().collect::<Vec<_>>() {
             self.show(&name, Shown::Nothing, Priority::Normal, updates);
         }

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use super::ground::area_tuple;
 use crate::{
-    model::{Area, Id, Name, Property, PropertyType, Value, describe, suggest},
+    model::{Area, EFFECTS, Map, Id, Name, Property, PropertyType, Value, describe, suggest},
     script::{
         python::{Data, Raise, Target},
         scene::{Power, Scene, changes_nothing, handle_of},
@@ -26,10 +26,15 @@ impl Scene<'_, '_, '_> {
                 "x" => Ok(Data::Int(self.place(*id)?.1.x.into())),
                 "y" => Ok(Data::Int(self.place(*id)?.1.y.into())),
                 "zone" => Ok((&*self.place(*id)?.0).into()),
+                EFFECTS if !self.cx.definitions().effects.is_empty() => {
+                    let shown = if *id == self.cx.id() { self.cx.shown_effects() } else { self.seen(*id)?.state(name) };
+                    Ok((&shown.unwrap_or_else(|| Map::new().into())).into())
+                }
                 _ => {
                     match if *id == self.cx.id() { self.own(name, methods) } else { self.others(*id, name, methods) } {
                         Err(_) if methods.contains(&name) => Ok(Data::Method(target.clone(), name.into())),
                         Err(_) if name == "area" && self.edition() >= 2 => self.area(*id),
+                        Err(_) if name == EFFECTS && self.edition() >= 2 => Ok(Data::Dict(Vec::new())),
                         found => found,
                     }
                 }

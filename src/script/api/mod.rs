@@ -14,6 +14,7 @@ mod panels;
 pub mod remote;
 mod sanctions;
 mod tables;
+mod stats;
 
 use std::sync::LazyLock;
 
@@ -53,11 +54,13 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("post", 2, remote::post),
     ("put", 2, tables::put),
     ("service", 2, remote::service),
+    ("affect", 2, stats::affect),
     ("ban", 2, sanctions::ban),
     ("mute", 2, sanctions::mute),
     ("change", 2, commit::change),
     ("commit", 2, commit::commit),
     ("create", 2, commit::create),
+    ("cure", 2, stats::cure),
     ("hide", 2, panels::hide),
     ("is_a", 2, kit::is_a),
     ("is_open", 2, ground::is_open),
@@ -100,7 +103,9 @@ const METHODS: &[(&str, u32, On, Method)] = &[
     ("every", 2, On::Own, basics::every),
     ("may_chat", 2, On::Own, chat::may_chat),
     ("items", 2, On::Any, items::items),
+    ("stat", 2, On::Any, stats::stat),
     ("unequip", 2, On::Own, items::unequip),
+    ("xp", 2, On::Any, natives::xp),
 ];
 
 /// The names that a script of an edition can use without defining them.

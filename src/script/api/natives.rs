@@ -7,7 +7,7 @@ use crate::{
     behaviors::{
         events::{GrantXp, Heal, Hurt},
         movement::Move,
-        skills::level_of,
+        skills::{level_of, xp_of},
     },
     entity::Teleport,
     model::{Id, Millis},
@@ -35,7 +35,12 @@ fn request<E: Any + Send + Sync>(
 }
 
 pub fn hurt(scene: &mut Scene, call: &mut Arguments) -> Answer {
-    request(scene, call, |call| call.count("n").map(Hurt))
+    scene.spend(call, 1)?;
+    let (target, amount) = (call.id("target")?, call.count("n")?);
+    let by = if scene.edition() >= 2 { call.maybe("by", Arguments::id)? } else { None };
+    call.finish()?;
+    scene.cx.try_send_as(by.unwrap_or(scene.cx.id()), target, Hurt(amount))?;
+    NOTHING
 }
 
 pub fn heal(scene: &mut Scene, call: &mut Arguments) -> Answer {
@@ -65,6 +70,11 @@ pub fn population(scene: &mut Scene, call: &mut Arguments) -> Answer {
 pub fn level(scene: &mut Scene, id: Id, call: &mut Arguments) -> Answer {
     let level = level_of(scene.in_private(id, call)?.as_ref(), &call.text("skill")?);
     give(call, Data::Int(level as i64))
+}
+
+pub fn xp(scene: &mut Scene, id: Id, call: &mut Arguments) -> Answer {
+    let xp = xp_of(&*scene.in_private(id, call)?, &call.text("skill")?);
+    give(call, Data::Int(xp as i64))
 }
 
 pub fn walk(scene: &mut Scene, _: Id, call: &mut Arguments) -> Answer {

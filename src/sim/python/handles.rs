@@ -2,11 +2,21 @@
 
 use super::{Tester, player, tile_of, world};
 use crate::{
-    model::{Id, Inspection, Map, Patch, PropertyType, Value, suggest},
+    model::{EFFECTS, Id, Inspection, Map, Patch, PropertyType, STATS, Value, suggest},
     script::python::{Arguments, Data, Raise, Target},
 };
 
-const METHODS: [&str; 5] = ["count", "distance_to", "equipped", "level", "nearby"];
+const METHODS: [&str; 8] = ["count", "distance_to", "equipped", "items", "level", "nearby", "stat", "xp"];
+
+/// An entry of a bag, as a script's `items` gives it.
+fn item_of((entry, equipped): (&Value, bool)) -> Data {
+    let fixed = ["id", "item", "count"].map(|key| (key.to_owned(), Data::from(&entry[key])));
+    let data = entry["data"].as_object().into_iter().flatten().map(|(name, value)| (name.clone(), value.into()));
+    Data::Record(
+        "Item".into(),
+        fixed.into_iter().chain([("equipped".into(), Data::Bool(equipped))]).chain(data).collect(),
+    )
+}
 
 fn missing(whose: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Raise {
     Raise::Attribute(format!("`{whose}` has no `{name}`{}", suggest(name, known)))
@@ -57,8 +67,21 @@ impl Tester<'_> {
                     _ => value.into(),
                 }
             }
+            (EFFECTS, _) if !content.rules.definitions.effects.is_empty() => {
+                entity.state.get(name).map_or(Data::Dict(Vec::new()), Data::from)
+            }
             _ => Data::Part(entity.id, behaviors.iter().find(|behavior| &***behavior == name)?.clone()),
         })
+    }
+
+    fn stat(&mut self, id: Id, path: &str) -> Result<Data, Raise> {
+        let Inspection { entity, settings, .. } = self.inspect(id)?;
+        let mut keys = path.split('.');
+        let first = keys.next().and_then(|key| settings.get(key).or(entity.state.get(key)));
+        let base = first.and_then(|first| keys.try_fold(first, |table, key| table.get(key)));
+        let found = entity.state.get(STATS).and_then(|stats| stats.get(path)).or(base).filter(|it| it.is_number());
+        let missing = || format!("stat(): a `{}` has no numeric setting or property `{path}`", entity.template);
+        Ok(found.ok_or_else(missing)?.into())
     }
 
     pub(super) fn write(&mut self, target: &Target, name: &str, value: Data) -> Result<(), Raise> {
@@ -92,6 +115,18 @@ impl Tester<'_> {
                 Data::Bool(crate::script::holds(held, &call.text("item")?, definitions)?)
             }
             "level" => Data::Int(field("skills", &call.text("skill")?)["level"].as_i64().unwrap_or(1)),
+            "xp" => Data::Int(field("skills", &call.text("skill")?)["xp"].as_i64().unwrap_or(0)),
+            "items" => {
+                let wanted = call.maybe("name", Arguments::text)?;
+                wanted.iter().try_for_each(|key| definitions.check_key(key, 0))?;
+                let bag = field("inventories", "bag").as_array().into_iter().flatten().map(|entry| (entry, false));
+                let worn =
+                    field("inventories", "worn").as_object().into_iter().flatten().map(|(_, entry)| (entry, true));
+                let is_wanted =
+                    |entry: &Value| wanted.as_deref().is_none_or(|key| entry["item"] == key || entry["id"] == key);
+                Data::List(bag.chain(worn).filter(|(entry, _)| is_wanted(entry)).map(item_of).collect())
+            }
+            "stat" => self.stat(id, &call.text("path")?)?,
             "distance_to" => match self.inspect(call.id("other")?) {
                 Ok(other) if other.entity.zone == entity.zone => {
                     Data::Int(here.distance(tile_of(&other.entity)).into())

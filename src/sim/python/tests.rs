@@ -44,12 +44,29 @@ fn the_demo_passes_its_own_tests() {
 }
 
 #[test]
-fn the_manuals_examples_run() {
-    let blocks = include_str!("../../../docs/scripts.md").split("```").skip(1).step_by(2);
-    let files = blocks.fold(Files::new("").with("templates/hero.toml", ""), |files, block| {
+fn modifiers_effects_and_their_hooks_work() {
+    assert_passes(Folder::Disk(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/worlds/gear").into()), 1);
+}
+
+/// A world of a page's code blocks, each of which names its file. One for `world.toml` is added to the usual one.
+fn examples_of(page: &str) -> Files {
+    page.split("```").skip(1).step_by(2).fold(Files::new("").with("templates/hero.toml", ""), |files, block| {
         let (_, text) = block.split_once('\n').unwrap();
-        files.with(text.lines().next().unwrap().strip_prefix("# ").expect("an example names its file"), text)
-    });
+        match text.lines().next().unwrap().strip_prefix("# ").expect("an example names its file") {
+            "world.toml" => files.with("world.toml", &format!("edition = 2{}{text}", crate::sim::fixture::WORLD)),
+            path => files.with(path, text),
+        }
+    })
+}
+
+#[test]
+fn the_manuals_example_of_effects_runs() {
+    assert_eq!(run(examples_of(include_str!("../../../docs/effects.md")).content(), 1), (1, vec![]));
+}
+
+#[test]
+fn the_manuals_examples_run() {
+    let files = examples_of(include_str!("../../../docs/scripts.md"));
     let content = files.content();
     let mut row = Map::from_iter([("ring_times".to_owned(), json!([5, 9]))]);
     content.migrations[0].apply("bell", &mut row).unwrap();

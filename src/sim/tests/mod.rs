@@ -6,6 +6,7 @@ mod conversations;
 mod copies;
 mod edits;
 mod ground;
+mod effects;
 mod harness;
 mod overload;
 mod panels;
