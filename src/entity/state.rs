@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Blueprint, ClientAttachment, Influences, Inbox, PendingExit, Running, Spec, Throttle};
+use super::{Blueprint, ClientAttachment, Inbox, Influences, PendingExit, Running, Spec, Throttle};
 use crate::{
     items::{Ledger, Table},
     model::{

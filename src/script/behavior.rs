@@ -17,7 +17,7 @@ use super::{
     task::{Cx, Known, Task, Tasks, Wait},
 };
 use crate::{
-    entity::{Arrival, Asker, Behavior, ItemInUse, USE, Leaving, Request, Start, Stop, Verdict},
+    entity::{Arrival, Asker, Behavior, ItemInUse, Leaving, Request, Start, Stop, USE, Verdict},
     model::{EQUIPPED, Event, Map, Millis, Name, Refusal, Value},
 };
 

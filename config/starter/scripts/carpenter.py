@@ -10,6 +10,12 @@ def validate_sell(self: Self, player: Entity):
 
 def perform_sell(self: Self, player: Entity):
     logs = player.count("log")
-    if exchange(player, take={"log": logs}, give={"coin": logs * self.price}):
-        self.logs_bought += logs
-        self.say("Fine timber! Bring me more.")
+    # All of this is saved together, or none of it happens.
+    sold = commit(
+        transfer(player, None, {"log": logs}),
+        transfer(None, player, {"coin": logs * self.price}),
+        change(self, add={"logs_bought": logs}),
+    )
+    if not sold:
+        return sold.reason
+    self.say("Fine timber! Bring me more.")

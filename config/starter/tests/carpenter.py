@@ -12,6 +12,7 @@ def test_logs_are_sold_for_coins(world: World):
     assert ann.count("log") == 3
 
     assert ann.interact(carpenter, "sell") == "accepted"
-    world.advance(100)
+    world.crash()
+    ann = world.join("ann")
     assert ann.count("coin") == 3 * carpenter.price
     assert carpenter.logs_bought == 3

@@ -1,4 +1,6 @@
-"""The quest. Each step is one `exchange` that expects the step before, so none can be done twice."""
+"""Gives the quest, and pays for it."""
+
+from lib.quest import advance
 
 SUPPLIES = {"plank": 3, "copper_bar": 1}
 REWARD = {"coin": 200}
@@ -14,16 +16,16 @@ def perform_talk(self: Self, player: Entity):
         offer(player)
     elif player.quest == "gathering":
         take_supplies(player)
-    elif player.quest == "searching":
-        take_gem(self, player)
-    else:
+    elif player.quest == "done":
         speak(player, "The lighthouse shines again, thanks to you.")
+    else:
+        take_gem(self, player)
 
 
 def offer(player: Entity):
     text = "Our lighthouse has gone dark. Will you help me mend it?"
     if ask(player, "dialogue", text=text, choices=["I will", "Not now"]) == "I will":
-        advance(player, "new", "gathering")
+        advance(player, "new", "gathering", take={}, give={})
         speak(
             player,
             "Bring me 3 planks and a copper bar. Oaks give logs, and the workbench makes planks. "
@@ -39,17 +41,11 @@ def take_supplies(player: Entity):
 
 
 def take_gem(self: Self, player: Entity):
-    if advance(player, "searching", "done", take={"moon_gem": 1}, give=REWARD):
+    if advance(player, "returning", "done", take={"moon_gem": 1}, give=REWARD):
         self.say(f"{player.player.name} has brought back the moon gem!")
         speak(player, f"The moon gem! Take these {REWARD['coin']} coins, with the thanks of the whole isle.")
-    elif not player.count("cave_key") and exchange(player, give={"cave_key": 1}, expect={"quest": "searching"}):
-        speak(player, "Lost the key? I have one more.")
     else:
         speak(player, "The moon gem lies behind the locked door in the cave. Mind the skeletons.")
-
-
-def advance(player: Entity, was: str, becomes: str, **goods: dict[str, int]):
-    return exchange(player, expect={"quest": was}, set={"quest": becomes}, **goods)
 
 
 def speak(player: Entity, text: str):

@@ -1,16 +1,9 @@
-"""A player's own actions."""
+"""The damage formula. `armour` is 0 until something that the hero wears modifies it."""
 
 
-def validate_eat(self: Self, player: Entity):
-    if player != self:
-        return "not_allowed"
-    if not self.count("bread"):
-        return "missing_items"
-    if self.health.current == self.health.max:
-        return "not_hungry"
+def adjust_damage(self: Self, amount: int, by: Entity | None):
+    return max(1, amount - self.stat("armour"))
 
 
-def perform_eat(self: Self, player: Entity):
-    if not exchange(self, take={"bread": 1}):
-        return "missing_items"
-    heal(self, 12)
+def on_level(self: Self, skill: str, level: int):
+    tell(self, f"Your {skill} is now level {level}.")

@@ -1,5 +1,7 @@
 """Heals anyone, and gives the moon gem to those whom the elder sent."""
 
+from lib.quest import advance
+
 
 def validate_pray(self: Self, player: Entity):
     if self.distance_to(player) > 1:
@@ -8,7 +10,7 @@ def validate_pray(self: Self, player: Entity):
 
 def perform_pray(self: Self, player: Entity):
     heal(player, player.health.max)
-    if not player.count("moon_gem") and exchange(player, give={"moon_gem": 1}, expect={"quest": "searching"}):
+    if advance(player, "searching", "returning", take={}, give={"moon_gem": 1}):
         text = "A cold light settles in your hands: the moon gem."
     else:
         text = "The shrine hums, and your wounds close."

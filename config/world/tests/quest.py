@@ -39,7 +39,7 @@ def test_the_quest_from_start_to_end(world):
 
 def test_the_elder_pays_once_even_across_a_restart(world):
     ann = world.join("ann")
-    ann.quest = "searching"
+    ann.quest = "returning"
     world.give(ann, "moon_gem", 2)
     coins = ann.count("coin")
     talk(ann, world.find("elder"), "Goodbye")
@@ -55,12 +55,22 @@ def test_the_quest_can_be_turned_down(world):
     assert (ann.quest, ann.asked) == ("new", None)
 
 
-def test_a_lost_key_is_replaced(world):
+def test_the_key_cannot_be_lost(world):
     ann = world.join("ann")
+    world.give(ann, "cave_key")
+    assert ann.act("drop", item="cave_key") == "not_allowed"
+
+
+def test_the_shrine_gives_one_gem_however_fast_one_prays(world):
+    shrine = world.find("shrine")
+    ann = world.join("ann", shrine.x, shrine.y + 1, "cave")
     ann.quest = "searching"
-    for _ in range(2):
-        talk(ann, world.find("elder"), "Goodbye")
-    assert ann.count("cave_key") == 1
+    with world.together():
+        for _ in range(5):
+            ann.interact(shrine, "pray")
+    world.crash()
+    ann = world.join("ann")
+    assert (ann.quest, ann.count("moon_gem")) == ("returning", 1)
 
 
 def test_the_shrine_keeps_its_gem_from_strangers(world):

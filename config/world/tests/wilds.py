@@ -48,14 +48,13 @@ def test_the_nest_replaces_a_slain_hatchling(world):
     assert len(world.all("hatchling")) == nest.brood
 
 
-def test_bread_heals_only_its_owner_and_only_when_hurt(world):
+def test_bread_heals_only_when_hurt(world):
     ann, bob = world.join("ann"), world.join("bob")
-    assert ann.act("eat") == "not_hungry"
+    assert ann.act("use", item="bread") == "not_hungry"
     skeleton = world.all("skeleton")[0]
     world.place(ann, skeleton.x, skeleton.y, "cave")
     world.advance(4000)
     world.place(ann, bob.x, bob.y, "isle")
-    assert bob.interact(ann, "eat") == "not_allowed"
     wounded = ann.health.current
-    assert ann.act("eat") == "accepted"
+    assert ann.act("use", item="bread") == "accepted"
     assert (ann.count("bread"), ann.health.current) == (1, min(wounded + 12, ann.health.max))

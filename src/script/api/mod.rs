@@ -13,8 +13,8 @@ mod notify;
 mod panels;
 pub mod remote;
 mod sanctions;
-mod tables;
 mod stats;
+mod tables;
 
 use std::sync::LazyLock;
 

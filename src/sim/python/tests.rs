@@ -64,6 +64,12 @@ fn the_manuals_example_of_effects_runs() {
     assert_eq!(run(examples_of(include_str!("../../../docs/effects.md")).content(), 1), (1, vec![]));
 }
 
+/// The demo of the first release, less its art. It must never be edited.
+#[test]
+fn the_released_demo_still_passes_its_own_tests() {
+    assert_passes(Folder::Disk(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/worlds/released").into()), 1);
+}
+
 #[test]
 fn the_manuals_examples_run() {
     let files = examples_of(include_str!("../../../docs/scripts.md"));
