@@ -15,7 +15,7 @@ mod scene;
 mod schedule;
 mod task;
 
-pub use api::items::holds;
+pub use api::items::{holds, item_record};
 pub use handlers::Script;
 pub use kind::{compile, link};
 pub use migration::Migration;

@@ -11,7 +11,9 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    entity::{Affect, Cure, Modified, Answered, BadSetting, Behavior, ChildGone, Codec, ParcelsWaiting, Running, Teleport},
+    entity::{
+        Affect, Answered, BadSetting, Behavior, ChildGone, Codec, Cure, Modified, ParcelsWaiting, Running, Teleport,
+    },
     model::{Definitions, Map, Name, Refusal, Value, plain_words, suggest},
 };
 

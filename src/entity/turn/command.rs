@@ -9,8 +9,8 @@ use crate::{
     entity::{Cause, NEVER, PendingExit, Turn, Writer},
     items::Step,
     model::{
-        Audience, EFFECTS, STATS, Expected, Goods, Id, Inspection, Listed, Location, Map, Name, Patch, Refusal, Sanction, Tile, Value,
-        Waiting,
+        Audience, EFFECTS, Expected, Goods, Id, Inspection, Listed, Location, Map, Name, Patch, Refusal, STATS,
+        Sanction, Tile, Value, Waiting,
     },
 };
 

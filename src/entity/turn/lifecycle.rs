@@ -4,8 +4,8 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 
 use crate::{
     entity::{
-        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Influences, Joined, Leaving, Mail, NEVER, ParcelsWaiting, SPAWN_COST,
-        Slot, Start, Stop, Turn, ZoneState, buildable, load_kept,
+        Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Influences, Joined, Leaving, Mail, NEVER,
+        ParcelsWaiting, SPAWN_COST, Slot, Start, Stop, Turn, ZoneState, buildable, load_kept,
     },
     items::Capacity,
     model::{Change, Event, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},

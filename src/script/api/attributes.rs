@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use super::ground::area_tuple;
 use crate::{
-    model::{Area, EFFECTS, Map, Id, Name, Property, PropertyType, Value, describe, suggest},
+    model::{Area, EFFECTS, Id, Map, Name, Property, PropertyType, Value, describe, suggest},
     script::{
         python::{Data, Raise, Target},
         scene::{Power, Scene, changes_nothing, handle_of},

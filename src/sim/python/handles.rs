@@ -2,21 +2,14 @@
 
 use super::{Tester, player, tile_of, world};
 use crate::{
-    model::{EFFECTS, Id, Inspection, Map, Patch, PropertyType, STATS, Value, suggest},
-    script::python::{Arguments, Data, Raise, Target},
+    model::{BAG, EFFECTS, EQUIPPED, Holding, Id, Inspection, Map, Patch, PropertyType, STATS, Value, suggest},
+    script::{
+        item_record,
+        python::{Arguments, Data, Raise, Target},
+    },
 };
 
 const METHODS: [&str; 8] = ["count", "distance_to", "equipped", "items", "level", "nearby", "stat", "xp"];
-
-/// An entry of a bag, as a script's `items` gives it.
-fn item_of((entry, equipped): (&Value, bool)) -> Data {
-    let fixed = ["id", "item", "count"].map(|key| (key.to_owned(), Data::from(&entry[key])));
-    let data = entry["data"].as_object().into_iter().flatten().map(|(name, value)| (name.clone(), value.into()));
-    Data::Record(
-        "Item".into(),
-        fixed.into_iter().chain([("equipped".into(), Data::Bool(equipped))]).chain(data).collect(),
-    )
-}
 
 fn missing(whose: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Raise {
     Raise::Attribute(format!("`{whose}` has no `{name}`{}", suggest(name, known)))
@@ -119,12 +112,12 @@ impl Tester<'_> {
             "items" => {
                 let wanted = call.maybe("name", Arguments::text)?;
                 wanted.iter().try_for_each(|key| definitions.check_key(key, 0))?;
-                let bag = field("inventories", "bag").as_array().into_iter().flatten().map(|entry| (entry, false));
-                let worn =
-                    field("inventories", "worn").as_object().into_iter().flatten().map(|(_, entry)| (entry, true));
-                let is_wanted =
-                    |entry: &Value| wanted.as_deref().is_none_or(|key| entry["item"] == key || entry["id"] == key);
-                Data::List(bag.chain(worn).filter(|(entry, _)| is_wanted(entry)).map(item_of).collect())
+                let is_wanted = |held: &Holding| {
+                    let is_named = |key: &str| &*held.item == key || &*held.lot().key() == key;
+                    [BAG, EQUIPPED].contains(&&*held.place) && wanted.as_deref().is_none_or(is_named)
+                };
+                let record = |held: Holding| item_record(&held.lot(), Some(id), &*held.place == EQUIPPED, definitions);
+                Data::List(self.inspect(id)?.items.into_iter().filter(is_wanted).map(record).collect())
             }
             "stat" => self.stat(id, &call.text("path")?)?,
             "distance_to" => match self.inspect(call.id("other")?) {
