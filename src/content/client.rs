@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{scripts::Scripts, source::Hash};
 use crate::{
-    entity::Rules,
+    entity::{Rules, USE},
     model::{
         Amount, Audience, ClientContent, Definitions, Effect, Item, Map, Modifiers, Name, Property, Template, Value,
     },
@@ -37,7 +37,7 @@ pub fn build(rules: &Rules, python: &Scripts, scripts: Map) -> ClientContent {
             .filter(|(_, it)| it.service.is_none())
             .map(|(name, it)| (name.to_string(), template(name, it, rules, python)))
             .collect(),
-        items: world.items.iter().map(|(name, it)| (name.to_string(), item(it, &secret))).collect(),
+        items: world.items.iter().map(|(name, it)| (name.to_string(), item(it, &secret, python))).collect(),
         effects: world.effects.iter().map(|(name, it)| (name.to_string(), effect(it, &secret))).collect(),
         recipes: world.recipes.iter().map(|(name, recipe)| (name.to_string(), json!(recipe))).collect(),
         scripts,
@@ -100,7 +100,7 @@ fn effect(effect: &Effect, secret: &BTreeSet<&Name>) -> Value {
     json!(Effect { modifiers: modifiers(&effect.modifiers, None, secret), ..effect.clone() })
 }
 
-fn item(item: &Item, secret: &BTreeSet<&Name>) -> Value {
+fn item(item: &Item, secret: &BTreeSet<&Name>, python: &Scripts) -> Value {
     let mut sent = json!(item);
     if !item.modifiers.is_empty() {
         sent["modifiers"] = json!(modifiers(&item.modifiers, Some(item), secret));
@@ -108,7 +108,8 @@ fn item(item: &Item, secret: &BTreeSet<&Name>) -> Value {
     if item.is_unique() {
         sent["properties"] = properties(&item.properties).into();
     }
-    if item.script.is_some() {
+    let script = item.script.as_ref().and_then(|script| python.by_name.get(script));
+    if script.is_some_and(|script| script.offers.iter().any(|request| &**request == USE)) {
         sent["usable"] = true.into();
     }
     sent

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Audience, Copies, Effect, Modifiers, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Name, Property, TableDefinition, Tile, Unique,
-    Value, suggest,
+    Audience, Copies, Effect, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Modifiers, Name, Property,
+    TableDefinition, Tile, Unique, Value, suggest,
 };
 
 /// The built-in template of an item that lies on the ground. Its one behavior is `pickup`.

@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{ActiveEffect, Evacuation, Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile, Value};
+use super::{
+    ActiveEffect, Evacuation, Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile,
+    Value,
+};
 
 /// Property values by name. One that is absent has its template's default.
 pub type Values = BTreeMap<Name, Value>;

@@ -239,7 +239,7 @@ def hidden(handler: Any) -> Any:
     """Keeps a `perform_` out of the game page's menus and buttons. A client can still send it."""
 
 def item_entry(item: Any) -> dict[str, Any]:
-    """One of `entity.items()` as a plain dict, to keep or to show: `item`, `count`, and if unique `id` and public `data`."""
+    """One of `entity.items()` as a dict, to keep or show: `item`, `count`, and if unique `id` and public `data`."""
 
 def is_a(entity: Entity, template: str) -> bool:
     """Whether the entity's template is this one, or extends it."""

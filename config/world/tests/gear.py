@@ -14,16 +14,21 @@ def test_a_sword_is_looted_worn_and_traded(world):
     assert ann.act("equip", item=sword.id) == "accepted"
     assert (ann.ability.damage, ann.stat("ability.damage")) == (2, 2 + sword.bonus)
 
+    dummy = world.spawn("skeleton", ann.x, ann.y, set={"enemy.paused": True})
+    assert [ann.interact(dummy, "attack"), ann.act("stop")] == ["accepted"] * 2
+    assert (ann.items("sword")[0].wear, ann.stat("ability.cooldown_ms")) == (1, 801)
+
     be_poisoned(world, ann)
     world.place(ann, bob.x + 1, bob.y, "isle")
     assert ann.act("use", item="potion") == "accepted"
     assert (list(ann.effects), ann.count("potion"), ann.stat("move.step_ms")) == (["haste"], 0, 154)
 
+    assert ann.act("unequip", item=sword.id) == "accepted"
     assert ann.interact(bob, "trade", give={sword.id: 1}, want={"coin": 15}) == "pending"
     bob.answer()
     world.crash()
     ann, bob = world.join("ann"), world.join("bob")
-    assert [(one.id, one.bonus) for one in bob.items("sword")] == [(sword.id, sword.bonus)]
+    assert [(one.id, one.bonus, one.wear) for one in bob.items("sword")] == [(sword.id, sword.bonus, 1)]
     assert (ann.items("sword"), ann.stat("ability.damage"), bob.count("coin")) == ([], 2, 0)
 
 
