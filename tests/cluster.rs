@@ -471,3 +471,51 @@ fn copies_open_on_any_node_move_with_it_and_close() {
     await_zone(&mut cluster.nodes[0].resume(&tokens[0]), "farm:ann");
     assert_eq!(count(&cluster.nodes[0].entity(&chest)["state"], "coin"), 7);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn what_staff_do_on_one_node_holds_on_the_others() {
+    let nats = Nats::start("");
+    let cluster = Cluster::start(&nats.url());
+    let [a, b, c] = [0, 1, 2].map(|node| &cluster.nodes[node]);
+    let token = a.admin("POST", "/admin/staff", json!({"name": "mo", "role": "moderator"}))["token"].clone();
+    let bearer = format!("Bearer {}", token.as_str().unwrap());
+    let as_mo = |node: &Server, method, path| {
+        node.http(method, path, &[("authorization", &bearer)], r#"{"reason": "spam"}"#).status
+    };
+    let mut ann = a.join("ann");
+    assert_eq!(as_mo(b, "PUT", "/admin/accounts/ann/mute"), 204);
+    for zone in ["north", "south"] {
+        go(&mut ann, zone);
+        assert_eq!(ann.act("say", json!({"text": "hi"})), "muted");
+    }
+    until("ann to be listed", || {
+        c.admin("GET", "/admin/accounts?search=N", Value::Null)["accounts"][0]["online"] == true
+    });
+    assert_eq!(as_mo(c, "PUT", "/admin/accounts/ann/ban"), 204);
+    assert_eq!(ann.end()["reason"], "banned");
+    let mut again = Client::connect(b);
+    again.send(json!({"type": "hello", "protocol": 1, "token": ann.token}));
+    assert_eq!(again.end()["reason"], "banned");
+    assert_eq!(b.admin("GET", "/admin/accounts/ann", Value::Null)["items"]["coin"], 5000);
+    a.admin("DELETE", "/admin/staff/mo", Value::Null);
+    assert_eq!(as_mo(b, "GET", "/admin/me"), 401);
+
+    let chest = cluster.spawn("chest", "north", (3, 3), json!({"inventories.start": {"coin": 9}}));
+    let before = a.entity(&chest)["items"].clone();
+    b.admin("DELETE", &format!("/admin/entities/{chest}?undoable=true"), Value::Null);
+    let restore =
+        |node: &Server| node.try_admin("POST", &format!("/admin/entities/{chest}/restore"), Value::Null).status;
+    let mut answers =
+        thread::scope(|scope| [a, b, c].map(|node| scope.spawn(move || restore(node))).map(|it| it.join().unwrap()));
+    answers.sort_unstable();
+    assert_eq!((answers, &c.entity(&chest)["items"]), ([204, 404, 404], &before));
+
+    c.admin("DELETE", "/admin/accounts/ann", Value::Null);
+    assert_eq!(cluster.number(&format!("SELECT count(*) FROM item WHERE owner = '{}'", ann.id)), 0);
+    let log = a.admin("GET", &format!("/admin/staff-log?id={}", ann.id), Value::Null);
+    assert_eq!(
+        log["entries"].as_array().unwrap().iter().map(|it| &it["action"]).collect::<Vec<_>>(),
+        ["erase", "ban", "mute"]
+    );
+}

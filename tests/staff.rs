@@ -18,6 +18,7 @@ const ROLES: &[(&str, &str)] = &[
     ("GET /admin/entities/{id}", EVERYONE),
     ("PATCH /admin/entities/{id}", "moderator designer owner"),
     ("DELETE /admin/entities/{id}", "moderator designer owner"),
+    ("GET /admin/entities/{id}/tables/{name}", EVERYONE),
     ("POST /admin/entities/{id}/restore", "designer owner"),
     ("PUT /admin/entities/{id}/behaviors/{name}", "designer owner"),
     ("DELETE /admin/entities/{id}/behaviors/{name}", "designer owner"),

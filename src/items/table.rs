@@ -99,6 +99,11 @@ impl Table {
         self.rows.iter()
     }
 
+    /// The rows from this key on.
+    pub fn starting_at(&self, first: &str) -> impl Iterator<Item = (&Name, &Arc<Map>)> {
+        self.rows.range(Name::from(first)..)
+    }
+
     /// Sets a row, or deletes it. Gives the one before.
     pub fn set(&mut self, key: &Name, row: Option<Arc<Map>>) -> Option<Arc<Map>> {
         let before = match row.clone() {

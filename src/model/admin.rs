@@ -1,5 +1,7 @@
 //! What the admin routes take and give.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -128,6 +130,30 @@ pub struct Inspection {
     pub recent: Vec<Incident>,
     /// The world's clock, to read `until` and `at` against.
     pub now: Millis,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RowsQuery {
+    /// What the keys begin with.
+    pub prefix: Option<String>,
+    /// From 1 to 1000; 100 if absent.
+    pub limit: Option<usize>,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Rows {
+    /// In order of key.
+    pub rows: Vec<KeyedRow>,
+    pub next: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct KeyedRow {
+    pub key: Name,
+    pub row: Arc<Map>,
 }
 
 /// An active state, a timer or a sleeping script handler.

@@ -157,6 +157,8 @@ pub struct Sanction {
 
 impl Sanction {
     pub const TABLE: &str = "dormouse_sanction";
+    /// The `source` of the ban that an erasure begins with.
+    pub const ERASURE: &str = "erasure";
 
     pub fn new(kind: SanctionKind, reason: &str, by: &str, at: Millis, ms: Option<Millis>) -> Result<Self, Refusal> {
         if reason.trim().is_empty() || reason.chars().count() > MAX_REASON_CHARACTERS {

@@ -6,13 +6,16 @@ use super::{
     link::Access,
     parcel_rows::{self, Recipient},
     sql::Cell,
+    staff::is_being_erased,
 };
 use crate::model::{Character, Id, Parcel, Refusal};
 
 impl Store {
     /// Those that are durable, in the order posted.
+    /// A character that is being erased is given none, so that they go back to their givers.
     pub async fn parcels_for(&self, to: Id) -> Result<Vec<Parcel>, Refusal> {
-        self.look_up(move |link| link.transaction(Access::Read, |db| parcel_rows::waiting_for(db, to))).await
+        self.read(move |db| if is_being_erased(db, to)? { Ok(Vec::new()) } else { parcel_rows::waiting_for(db, to) })
+            .await
     }
 
     pub async fn character_with_id(&self, id: Id) -> Result<Option<Character>, Refusal> {

@@ -11,8 +11,8 @@ use super::{
 use crate::{
     entity::{Command, Outcome},
     model::{
-        Area, Goods, Id, Inspection, ListQuery, Map, Name, NewEntity, Page, Patch, Refusal, Sink, Tile, ZoneInfo,
-        is_copy, is_service_zone, page_size,
+        Area, Goods, Id, Inspection, ListQuery, Map, Name, NewEntity, Page, Patch, Refusal, Rows, RowsQuery, Sink,
+        Tile, ZoneInfo, is_copy, is_service_zone, page_size,
     },
     terrain::Goal,
 };
@@ -104,7 +104,14 @@ impl World {
     pub async fn inspect(&self, id: Id) -> Result<Inspection, Refusal> {
         match self.command(id, Command::Inspect).await? {
             Outcome::Inspection(inspection) => Ok(*inspection),
-            Outcome::Done => Err(stopped()),
+            _ => Err(stopped()),
+        }
+    }
+
+    pub async fn rows(&self, id: Id, table: &str, query: RowsQuery) -> Result<Rows, Refusal> {
+        match self.command(id, Command::Rows(table.into(), query)).await? {
+            Outcome::Rows(rows) => Ok(rows),
+            _ => Err(stopped()),
         }
     }
 

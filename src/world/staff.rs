@@ -109,7 +109,7 @@ impl World {
     pub async fn erase(&self, character: Character, by: &str) -> Result<(), Refusal> {
         let id = character.id;
         let ban = Sanction::new(SanctionKind::Ban, "This account is being erased.", by, self.now(), None)?;
-        self.sanction(id, &ban).await?;
+        self.change_sanctions(id, vec![Sanction::lift(id, ban.kind), ban.store(id, Sanction::ERASURE)]).await?;
         let visit = self.enter(character, Arc::new(Nobody), None).await?;
         self.command(id, Command::Erase).await?;
         drop(visit);

@@ -1,7 +1,7 @@
 // The console's pages for running a game, and what each role is shown.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { field, inspectorOf, openConsole, settles, type } from "./designer.js";
+import { field, inspectorOf, openConsole, rows, settles, turnTo, type } from "./designer.js";
 import { press } from "./player.js";
 import { startBrowser } from "./support.js";
 import { startWorkshop } from "./workshop.js";
@@ -10,8 +10,6 @@ let browser;
 before(async () => (browser = await startBrowser()));
 after(() => browser.close());
 
-const turnTo = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
-const rows = (page, name) => page.getByRole("table", { name }).locator("tbody tr");
 const hire = async (server, role) => (await server.admin("POST", "/staff", { name: role, role })).token;
 
 test("an owner adds a moderator, who finds an offline character, bans it, and is logged", async (t) => {

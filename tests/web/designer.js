@@ -29,6 +29,8 @@ export const inspectorOf = (page) => page.getByRole("complementary", { name: "In
 export const field = (scope, name) => scope.getByLabel(name, { exact: true });
 export const card = (page, name) => inspectorOf(page).getByRole("group", { name, exact: true });
 export const refusalBy = (page, name) => page.locator(".field", { has: field(page, name) }).getByRole("alert");
+export const rows = (page, name) => page.getByRole("table", { name }).locator("tbody tr");
+export const turnTo = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
 
 export const selectedId = (page) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get("entity");
 

@@ -5,6 +5,7 @@ import { Emitter } from "../client/emitter.js";
 
 /** A read that takes this long is given up. A write never is: it might still happen. */
 const READ_MS = 15_000;
+const MOST_NAMES = 200;
 
 /** Why a call failed. */
 export class Failure extends Error {
@@ -82,7 +83,8 @@ export class Api extends Emitter {
 
   /** What to call each of these entities, or nothing if that cannot be found. @param {string[]} ids @returns {Promise<Record<string, string>>} */
   async names(ids) {
-    return ids.length ? this.get(`/admin/names?ids=${[...new Set(ids)]}`).catch(() => ({})) : {};
+    const wanted = [...new Set(ids)].slice(0, MOST_NAMES);
+    return wanted.length ? this.get(`/admin/names?ids=${wanted}`).catch(() => ({})) : {};
   }
 
   /** @param {string} route @param {Record<string, string | number | null>} query Empty values are left out. */

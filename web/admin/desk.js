@@ -41,6 +41,7 @@ export class Desk extends Emitter {
       if (this.brush && !(this.brush.template in world.definitions.templates)) this.arm(null);
       this.emit("zone");
     });
+    world.on("zones", () => this.emit("zone"));
     this.history.on("change", selection.refresh);
   }
 
@@ -53,7 +54,8 @@ export class Desk extends Emitter {
 
   /** @param {string} name */
   showZone(name) {
-    if (name === this.zone.name) return;
+    // A copy that has only just opened is shown once the next poll lists it.
+    if (name === (this.#zone ?? this.zone.name)) return;
     writeAddress("zone", (this.#zone = name));
     this.emit("zone");
   }
@@ -70,7 +72,7 @@ export class Desk extends Emitter {
       const entity = await this.world.api.inspect(id);
       this.arm(null);
       this.selection.choose(id);
-      this.reveal(entity);
+      if (!this.world.template(entity.template).service) this.reveal(entity);
     });
   }
 

@@ -13,7 +13,14 @@
  * @property {boolean} save
  */
 /** @typedef {Record<string, any>} Values */
-/** @typedef {{global: boolean, behaviors: Record<string, Values>, properties: Record<string, Property>}} Template */
+/**
+ * @typedef {object} Template
+ * @property {boolean} global
+ * @property {string | null} service The id of its one entity.
+ * @property {Record<string, Values>} behaviors
+ * @property {Record<string, Property>} properties
+ * @property {string[]} tables
+ */
 /**
  * @typedef {object} Definitions
  * @property {string} name
@@ -51,5 +58,12 @@
 /** @typedef {{kind: "ban" | "mute", reason: string, by: string, at: number, until: number | null}} Sanction */
 /** @typedef {{id: string, name: string, guest: boolean, online: boolean, sanctions: Sanction[]}} AccountSummary */
 /** @typedef {AccountSummary & {place: Place | null, holdings: Holding[], deposits: Holding[]}} Account */
+/** @typedef {{id: string, from: string | null, at: number, message: string | null, items: Holding[]}} Parcel */
+/**
+ * @typedef {{
+ *   at: number, from: string | null, to: string | null, item: string, count: number, id: string | null, cause: string
+ * }} Move
+ */
+/** @typedef {{at: number, item: string, cause: string, made: number, destroyed: number}} Flow */
 
 export {};

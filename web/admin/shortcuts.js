@@ -33,7 +33,7 @@ export function listenForShortcuts(desk) {
     // A Mac's delete key. Off the map, it was meant for some text.
     backspace: () => document.activeElement?.matches("canvas") && desk.deleteSelected(),
     escape: () => (desk.brush ? desk.arm(null) : desk.selection.choose(null)),
-    f: () => desk.selection.entity && desk.reveal(desk.selection.entity),
+    f: () => desk.selection.entity && desk.visit(desk.selection.entity.id),
     m: () => desk.focus("focusMap"),
     "/": () => desk.focus("search"),
     "?": showShortcuts,

@@ -7,18 +7,18 @@ import { sleep, whenVisible } from "./timing.js";
 /** @import { Api } from "./api.js" */
 /** @import { Sample } from "./metrics.js" */
 /** @import { Definitions, Power, Template, Zone } from "./shapes.js" */
-/** @typedef {{definitions: [], poll: [sample: Sample | null]}} Events */
+/** @typedef {{definitions: [], zones: [], poll: [sample: Sample | null]}} Events */
 
 const POLL_MS = 1000;
 /** Someone else's reload shows within this many polls. */
 const POLLS_BETWEEN_DEFINITIONS = 10;
 
 /** @type {Template} */
-const UNKNOWN = { global: false, behaviors: {}, properties: {} };
+const UNKNOWN = { global: false, service: null, behaviors: {}, properties: {}, tables: [] };
 
 /**
  * What the console knows of the whole world, kept current.
- * A poll with no sample has failed.
+ * A poll with no sample has failed. `zones` is told when a copy of a zone opens or closes.
  * @extends {Emitter<Events>}
  */
 export class World extends Emitter {
@@ -52,7 +52,8 @@ export class World extends Emitter {
 
   /** Whether they may move this entity, or take it out of the world. @param {{template: string}} entity */
   mayMove({ template }) {
-    return this.may("edit") || (this.may("move") && "player" in this.template(template).behaviors);
+    const { service, behaviors } = this.template(template);
+    return !service && (this.may("edit") || (this.may("move") && "player" in behaviors));
   }
 
   /** @param {string} name */
@@ -90,7 +91,10 @@ export class World extends Emitter {
       try {
         if (!this.online || round % POLLS_BETWEEN_DEFINITIONS === 0) await this.readDefinitions();
         const [zones, metrics] = await Promise.all([this.#readZones(), this.api.text("/metrics")]);
+        const names = (/** @type {Zone[]} */ all) => String(all.map(({ name }) => name));
+        const opened = names(zones) !== names(this.zones);
         this.zones = zones;
+        if (opened) this.emit("zones");
         sample = readMetrics(metrics, performance.now());
       } catch (error) {
         if (!(error instanceof Failure)) reportError(error);

@@ -9,8 +9,8 @@ use crate::{
     entity::{Cause, NEVER, PendingExit, Turn, Writer},
     items::Step,
     model::{
-        Audience, EFFECTS, Expected, Goods, Id, Inspection, Listed, Location, Map, Name, Patch, Refusal, STATS,
-        Sanction, Tile, Value, Waiting,
+        Audience, EFFECTS, Expected, Goods, Id, Inspection, KeyedRow, Listed, Location, Map, Name, Patch, Refusal,
+        Rows, RowsQuery, STATS, Sanction, Tile, Value, Waiting, page_size, split_page,
     },
 };
 
@@ -19,6 +19,8 @@ const MAX_QUOTED_CHARACTERS: usize = 100;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Command {
     Inspect,
+    /// A page of one of its tables.
+    Rows(Name, RowsQuery),
     Patch(Patch),
     /// Its map object was edited.
     Follow {
@@ -50,6 +52,7 @@ pub enum Command {
 pub enum Outcome {
     Done,
     Inspection(Box<Inspection>),
+    Rows(Rows),
 }
 
 /// Dropped unused, it means that there is no such entity.
@@ -64,6 +67,7 @@ impl Turn<'_> {
     pub fn run_command(&mut self, command: Command) -> Result<Outcome, Refusal> {
         match command {
             Command::Inspect => return Ok(Outcome::Inspection(Box::new(self.inspect()))),
+            Command::Rows(table, query) => return self.page_of(&table, query).map(Outcome::Rows),
             Command::Detach { visit, linger } => self.detach(visit, linger),
             Command::Patch(patch) => {
                 self.check_expected(&patch.expect)?;
@@ -129,6 +133,20 @@ impl Turn<'_> {
         Ok(())
     }
 
+    fn page_of(&self, table: &str, RowsQuery { prefix, limit, cursor }: RowsQuery) -> Result<Rows, Refusal> {
+        if !self.entity.blueprint.template.tables.contains_key(table) {
+            return Err(Refusal::new("no_such_target", format!("It has no table `{table}`.")));
+        }
+        let (prefix, size) = (prefix.unwrap_or_default(), page_size(limit)?);
+        let first = cursor.as_deref().unwrap_or_default().max(&prefix);
+        let found = self.entity.table(table).into_iter().flat_map(|table| table.starting_at(first));
+        let found =
+            found.filter(|(key, _)| cursor.as_deref() != Some(key)).take_while(|(key, _)| key.starts_with(&prefix));
+        let found = found.map(|(key, row)| (KeyedRow { key: key.clone(), row: row.clone() }, key.to_string()));
+        let (rows, next) = split_page(found.take(size + 1).collect(), size);
+        Ok(Rows { rows, next })
+    }
+
     fn home(&self) -> Location {
         Location { zone: self.zone.name.clone(), x: self.entity.home.x, y: self.entity.home.y }
     }
@@ -138,15 +156,8 @@ impl Turn<'_> {
             return Err(Refusal::new("changed", "It has been moved since."));
         }
         for (path, expected) in set {
-            let mut keys = path.split('.');
-            let found = match (keys.next(), keys.next()) {
-                (Some(behavior), Some(key)) => {
-                    let settings =
-                        self.entity.slot(behavior).map(|slot| &self.entity.slots[slot].spec.prepared.settings);
-                    settings.and_then(|settings| keys.try_fold(settings.get(key)?, |table, key| table.get(key)))
-                }
-                _ => self.property(path),
-            };
+            let setting = |(behavior, keys)| self.entity.setting(behavior, keys);
+            let found = path.split_once('.').map_or_else(|| self.property(path), setting);
             let found = found.unwrap_or(&Value::Null);
             if !is_alike(found, expected) {
                 let shown: String = found.to_string().chars().take(MAX_QUOTED_CHARACTERS).collect();

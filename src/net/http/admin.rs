@@ -152,6 +152,11 @@ pub async fn inspect(hub: Data<Hub>, entity: Path<String>) -> Answer {
     Ok(HttpResponse::Ok().json(hub.world.inspect(id(&entity)?).await?))
 }
 
+pub async fn rows(hub: Data<Hub>, path: Path<(String, String)>, request: HttpRequest) -> Answer {
+    let query = input::query(&input::filled_in(request.query_string()))?;
+    Ok(HttpResponse::Ok().json(hub.world.rows(id(&path.0)?, &path.1, query).await?))
+}
+
 pub async fn patch(hub: Data<Hub>, caller: Caller, entity: Path<String>, payload: Payload) -> Answer {
     let body = input::body(payload, ADMIN_BODY).await?;
     let (id, patch): (_, Patch) = (id(&entity)?, input::object(body).await?);
@@ -218,7 +223,13 @@ pub async fn content(hub: Data<Hub>) -> HttpResponse {
         let behaviors: Map = behaviors.collect();
         (
             name.to_string(),
-            json!({"global": template.global, "behaviors": behaviors, "properties": template.properties}),
+            json!({
+                "global": template.global,
+                "service": definitions.service(name),
+                "behaviors": behaviors,
+                "properties": template.properties,
+                "tables": template.tables.keys().collect::<Vec<_>>(),
+            }),
         )
     });
     HttpResponse::Ok().json(json!({

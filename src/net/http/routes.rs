@@ -21,7 +21,7 @@ use super::{
     metrics, moderation, openapi, parcels, staff, upgrade, watch,
 };
 use crate::{
-    model::{Account, Inspection, ListQuery, Map, Page, Patch, Power},
+    model::{Account, Inspection, ListQuery, Map, Page, Patch, Power, Rows, RowsQuery},
     net::Hub,
     store::LogQuery,
 };
@@ -60,6 +60,7 @@ fn table() -> Vec<Endpoint> {
         READ.get("/admin/entities/{id}", admin::inspect, "Get all about an entity").gives::<Inspection>(),
         MOVE.on(Method::PATCH, "/admin/entities/{id}", admin::patch, "Move an entity or set its values").takes::<Patch>(),
         MOVE.on(Method::DELETE, "/admin/entities/{id}", admin::delete, "Delete an entity").query::<admin::HowToDelete>(),
+        READ.get("/admin/entities/{id}/tables/{name}", admin::rows, "List the rows of an entity's table").query::<RowsQuery>().gives::<Rows>(),
         EDIT.post("/admin/entities/{id}/restore", admin::restore, "Undo a delete"),
         EDIT.on(Method::PUT, BEHAVIOR, admin::put_behavior, "Add a behavior with these settings, or swap it").takes::<Map>(),
         EDIT.on(Method::DELETE, BEHAVIOR, admin::remove_behavior, "Remove a behavior"),

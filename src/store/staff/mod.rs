@@ -8,6 +8,6 @@ mod search;
 pub use self::{
     log::{LOG, LogQuery},
     members::{KnownStaff, MEMBER},
-    sanctions::SANCTION,
+    sanctions::{SANCTION, is_being_erased},
     search::index_deposits,
 };

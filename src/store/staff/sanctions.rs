@@ -32,6 +32,11 @@ pub fn sanctions_on(db: &mut Db, account: Id, now: Millis) -> Result<Vec<Sanctio
     Ok(all)
 }
 
+pub fn is_being_erased(db: &mut Db, account: Id) -> Result<bool> {
+    let sql = "SELECT 1 FROM dormouse_sanction WHERE account = $1 AND source = $2";
+    Ok(db.one(sql, &[account.into(), Sanction::ERASURE.into()], |_| Ok(()))?.is_some())
+}
+
 impl Store {
     pub async fn sanctions(&self, account: Id, now: Millis) -> Result<Vec<Sanction>, Refusal> {
         self.read(move |db| sanctions_on(db, account, now)).await
@@ -42,7 +47,7 @@ impl Store {
         if self.healthy() { self.sanctions(account, now).await.unwrap_or_default() } else { Vec::new() }
     }
 
-    /// Removes its name, its credentials, and all that was written about it but the staff's last ban.
+    /// Removes its name, its credentials, and all that was written about it but the erasure's own ban.
     pub async fn erase_account(&self, account: Id) -> Result<(), Refusal> {
         self.change_accounts(move |db| {
             db.execute("DELETE FROM dormouse_sanction WHERE account = $1 AND kind <> 'ban'", &[account.into()])?;

@@ -15,7 +15,13 @@ export function listenToKeys(pane) {
     const cursor = pane.cursor ?? pane.clamp(viewport.grid.toTile(viewport.camera));
     const selected = desk.selection.id;
     const [across, down] = ARROWS[key] ?? [];
-    if (key in ARROWS && shiftKey && selected && !desk.brush && desk.world.mayMove(desk.selection.entity ?? { template: "" })) {
+    if (
+      key in ARROWS &&
+      shiftKey &&
+      selected &&
+      !desk.brush &&
+      desk.world.mayMove(desk.selection.entity ?? { template: "" })
+    ) {
       desk.attempt(() => desk.edits.move(selected, ({ x, y }) => ({ x: x + across, y: y + down })));
     } else if (key in ARROWS) {
       const tile = pane.clamp({ x: cursor.x + across, y: cursor.y + down });

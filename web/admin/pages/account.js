@@ -1,6 +1,7 @@
 // One account: its character's goods, its sanctions, and what staff can do about it.
 import { writeAddress } from "../address.js";
 import { holdingsList } from "../panels/holdings.js";
+import { parcelsTable } from "../panels/stored.js";
 import { toast } from "../toasts.js";
 import { button, el, labelledButton } from "../widgets.js";
 import { ask, choiceField, inputField, showSecret } from "./ask.js";
@@ -30,7 +31,7 @@ export const standing = ({ online, guest, sanctions }) =>
   );
 
 /** Each gives whether it did anything. @param {World} world @param {Account} account */
-function commands({ api }, { id, name }) {
+function commands({ api, definitions }, { id, name }) {
   return {
     /** @param {Sanction["kind"]} kind */
     sanction(kind) {
@@ -43,6 +44,13 @@ function commands({ api }, { id, name }) {
     /** @param {Sanction["kind"]} kind */
     lift: (kind) =>
       ask({ title: `Lift the ${kind} on ${name}?`, verb: "Lift" }, [], () => api.send("DELETE", route(id, `/${kind}`))),
+    give() {
+      const items = Object.keys(definitions.client.items).map((item) => [item]);
+      const count = inputField("Count", { name: "count", type: "number", min: "1", value: "1" });
+      return ask({ title: `Give to ${name}`, verb: "Give" }, [choiceField("Item", "item", items), count], (form) =>
+        api.send("POST", "/admin/parcels", { to: name, items: { [form.item]: Number(form.count) } }),
+      );
+    },
     async resetPassword() {
       const password = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(12))));
       const warning = el("p", {}, "They are signed out everywhere, and get a new password that you hand over.");
@@ -72,7 +80,7 @@ export async function accountSheet(world, id, changed) {
   /** @type {Account} */
   const account = await world.api.get(route(id));
   const { name, online, place, holdings, deposits, sanctions } = account;
-  const { sanction, lift, resetPassword, erase } = commands(world, account);
+  const { sanction, lift, give, resetPassword, erase } = commands(world, account);
   const run = (/** @type {() => Promise<unknown>} */ command) => async () => (await command()) && changed();
   const [moderates, owns] = [world.may("moderate"), world.may("own")];
   const kinds = /** @type {const} */ (["mute", "ban"]).filter((kind) => !sanctions.some((one) => one.kind === kind));
@@ -80,6 +88,7 @@ export async function accountSheet(world, id, changed) {
     "div",
     "tools",
     ...kinds.map((kind) => moderates && button(`${WORDS[kind].verb}…`, run(sanction.bind(null, kind)))),
+    owns && button("Give…", run(give)),
     owns && button("Reset password…", run(resetPassword)),
     owns && labelledButton("bin", "Erase…", run(erase)),
   );
@@ -92,7 +101,7 @@ export async function accountSheet(world, id, changed) {
     Reason: ({ reason }) => reason,
     By: ({ by }) => by,
     Since: ({ at }) => moment(at),
-    Until: ({ until }) => (until === null ? "lifted" : moment(until)),
+    Until: ({ until }) => (until === null ? "no end" : moment(until)),
     "": ({ kind }) => moderates && button(`Lift ${kind}`, run(lift.bind(null, kind))),
   };
   const banks = await world.api.names(deposits.map(({ place }) => place));
@@ -104,12 +113,14 @@ export async function accountSheet(world, id, changed) {
       holdingsList(world, `In the ${banks[bank] ?? "bank"} ${bank}`, held),
     ),
   ];
-  const log = staffLog(world, () => ({ id }));
-  await log.refresh();
+  const [log, parcels] = [staffLog(world, () => ({ id })), parcelsTable(world, id)];
+  await Promise.all([log.refresh(), parcels.refresh()]);
+  const history = link({ page: "economy", owner: id }, "Follow these goods");
   return [
     el("header", {}, el("div", "words", el("h2", {}, name, " ", standing(account)), about), tools),
     el("section", {}, el("h3", {}, "Sanctions"), table({ label: "Sanctions", columns, none: "None." }, sanctions)),
-    el("section", {}, el("h3", {}, "Goods"), el("div", "columns", ...goods)),
+    el("section", {}, el("header", {}, el("h3", {}, "Goods"), history), el("div", "columns", ...goods)),
+    el("section", {}, el("h3", {}, "Waiting parcels"), parcels.element),
     el("section", {}, el("h3", {}, "What staff have done"), log.element),
   ];
 }

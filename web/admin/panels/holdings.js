@@ -1,5 +1,6 @@
 // What an entity or a character holds: its bag, what it wears, and in a bank each player's deposits.
 import { spriteIcon } from "../../render/index.js";
+import { link } from "../pages/table.js";
 import { el, fill, section } from "../widgets.js";
 
 /** @import { Desk } from "../desk.js" */
@@ -19,9 +20,16 @@ export const itemIcon = (world, item) =>
 
 /** @param {World} world @param {string} title @param {Holding[]} holdings */
 export function holdingsList(world, title, holdings) {
-  const rows = holdings.map(({ item, count }) =>
-    el("li", {}, itemIcon(world, item), el("span", "words", item), el("b", {}, count.toLocaleString("en"))),
-  );
+  const rows = holdings.map(({ place, item, count, unique }) => {
+    const slot = place === "equipped" && world.definitions.client.items[item]?.slot;
+    const data = unique && Object.entries(unique.data).map(([name, value]) => `${name} ${JSON.stringify(value)}`);
+    const about = [slot, ...(data ?? [])].filter(Boolean).join(" · ");
+    const words = el("span", "words", el("span", {}, item), about && el("small", { title: about }, about));
+    const amount = unique
+      ? link({ page: "economy", id: unique.id }, unique.id)
+      : el("b", {}, count.toLocaleString("en"));
+    return el("li", {}, itemIcon(world, item), words, amount);
+  });
   const list = rows.length ? el("ul", { ariaLabel: title }, ...rows) : el("p", "quiet", "Empty");
   return el("div", "holdings", el("h4", {}, title), list);
 }

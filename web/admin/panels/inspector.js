@@ -2,10 +2,12 @@ import { Field, isBeingEdited } from "../forms/field.js";
 import { elementsOf, propertyFields } from "../forms/groups.js";
 import { link } from "../pages/table.js";
 import { icon } from "../icons.js";
-import { el, fill, iconButton, nameOf, portrait, section, setText } from "../widgets.js";
+import { el, fill, iconButton, nameOf, portrait, section, setOptions, setText } from "../widgets.js";
 import { behaviorsSection } from "./behaviors.js";
 import { brushForm } from "./brush.js";
+import { effectsSection } from "./effects.js";
 import { holdingsSection } from "./holdings.js";
+import { parcelsSection, tablesSection } from "./stored.js";
 import { whySection } from "./why.js";
 
 /** @import { Desk } from "../desk.js" */
@@ -19,8 +21,14 @@ const notice = (title, text) => el("div", "empty", icon("pointer"), el("h2", {},
 function heading(desk, { id, template, state, character }) {
   const [face, name] = [el("div"), el("h2")];
   const account = character ? [" · ", link({ page: "accounts", account: id }, "account")] : [];
-  const about = el("div", "words", name, el("small", {}, state.player && `${template} · `, el("code", {}, id), ...account));
-  const locate = iconButton("locate", "Show on the map", () => desk.visit(id));
+  const about = el(
+    "div",
+    "words",
+    name,
+    el("small", {}, state.player && `${template} · `, el("code", {}, id), ...account),
+  );
+  const locate =
+    !desk.world.template(template).service && iconButton("locate", "Show on the map", () => desk.visit(id));
   const remove = desk.world.mayMove({ template }) && iconButton("bin", "Delete", () => desk.deleteSelected());
   return {
     element: el("header", {}, face, about, locate, remove),
@@ -32,15 +40,14 @@ function heading(desk, { id, template, state, character }) {
 }
 
 /** @param {Desk} desk @param {Inspection} entity @returns {Section} */
-function placeSection(desk, { id, template }) {
+function placeSection(desk, { id, template, zone: here }) {
   const readOnly = !desk.world.mayMove({ template });
-  const { zones } = desk.world;
   const travel = async (/** @type {string} */ zone) => {
-    const { width = 1, height = 1 } = zones.find(({ name }) => name === zone) ?? {};
+    const { width = 1, height = 1 } = desk.world.zones.find(({ name }) => name === zone) ?? {};
     await desk.edits.move(id, ({ x, y }) => ({ zone, x: Math.min(x, width - 1), y: Math.min(y, height - 1) }));
     await desk.visit(id);
   };
-  const values = zones.map(({ name }) => name);
+  const values = [here];
   const zone = new Field(desk, { label: "zone", spec: { type: "enum", values }, commit: travel, readOnly });
   const [x, y] = ["x", "y"].map((label) => {
     const commit = (/** @type {number} */ value) => desk.edits.move(id, () => ({ [label]: value }));
@@ -48,7 +55,14 @@ function placeSection(desk, { id, template }) {
   });
   return {
     element: el("section", { className: "place", ariaLabel: "Place" }, zone.element, x.element, y.element),
-    show: (entity) => void [zone.show(entity.zone), x.show(entity.x), y.show(entity.y)],
+    show(entity) {
+      // Copies of zones come and go.
+      const options = [...new Set([...desk.world.zones.map(({ name }) => name), entity.zone])].map((name) => [name]);
+      for (const select of zone.element.querySelectorAll("select")) setOptions(select, options);
+      zone.show(entity.zone);
+      x.show(entity.x);
+      y.show(entity.y);
+    },
   };
 }
 
@@ -91,8 +105,11 @@ export function inspector(desk) {
   /** @param {Inspection} entity */
   function entityForm(entity) {
     const middle = [
-      placeSection(desk, entity),
+      ...(world.template(entity.template).service ? [] : [placeSection(desk, entity)]),
       holdingsSection(desk),
+      effectsSection(desk),
+      parcelsSection(desk, entity),
+      tablesSection(desk, entity),
       propertiesSection(desk, entity),
       behaviorsSection(desk),
       stateSection(),

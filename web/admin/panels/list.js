@@ -35,6 +35,7 @@ export class EntityList {
     history.on("change", this.refresh);
     selection.on("change", () => this.#markSelected());
     world.on("definitions", () => this.#offerFilters());
+    world.on("zones", () => this.#offerFilters());
     world.on("poll", (sample) => {
       if (sample && (!this.search.value || sample.totals.entities <= MOST_SEARCHED_UNASKED)) this.refresh();
     });
@@ -95,7 +96,10 @@ export class EntityList {
     }
     const [name, place] = row.children[1].children;
     setText(name, nameOf(entity));
-    setText(place, `${entity.zone} · ${entity.x}, ${entity.y}`);
+    setText(
+      place,
+      desk.world.template(entity.template).service ? "service" : `${entity.zone} · ${entity.x}, ${entity.y}`,
+    );
     return row;
   }
 

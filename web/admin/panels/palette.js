@@ -46,7 +46,7 @@ export function palette(desk) {
     const wanted = filter.value.trim().toLowerCase();
     const matches = (/** @type {string} */ name) =>
       [name, ...Object.keys(templates[name].behaviors)].some((word) => word.toLowerCase().includes(wanted));
-    const names = Object.keys(templates).filter((name) => name !== player && matches(name));
+    const names = Object.keys(templates).filter((name) => name !== player && !templates[name].service && matches(name));
     const groups = SHELVES.flatMap(([heading]) => {
       const cards = names.filter((name) => shelfOf(templates[name]) === heading).map(card);
       const group = el("div", { className: "cards", role: "toolbar", ariaLabel: heading }, ...cards);

@@ -51,7 +51,13 @@ export function topBar(desk, nav, history) {
   return el(
     "header",
     "top",
-    el("div", "brand", logo(), name, el("span", { className: "chip", title: "Signed in as" }, `${me.name} · ${me.role}`)),
+    el(
+      "div",
+      "brand",
+      logo(),
+      name,
+      el("span", { className: "chip", title: "Signed in as" }, `${me.name} · ${me.role}`),
+    ),
     el("div", "cluster", nav, history, status, warningsButton(world)),
     el(
       "div",
