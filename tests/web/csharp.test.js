@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { before, test } from "node:test";
 import { promisify } from "node:util";
-import { startMeadow } from "./meadow.js";
+import { MEADOW, startMeadow } from "./meadow.js";
 import { startProvider } from "./provider.js";
 import { STREAMS, replay } from "./streams.js";
 import { ADMIN_TOKEN, ROOT, onPath, startServer, writeFiles } from "./support.js";
@@ -18,6 +18,17 @@ const QUIET = {
   DOTNET_GENERATE_ASPNET_CERTIFICATE: "false",
   DOTNET_NOLOGO: "1",
   DOTNET_SYSTEM_GLOBALIZATION_INVARIANT: "1",
+};
+
+const FILES = {
+  "world.toml": `edition = 2\n${MEADOW["world.toml"]}`,
+  "templates/all.toml": MEADOW["templates/all.toml"].replace("[walker]", "[walker]\nbehaviors.mason = {}"),
+  "scripts/mason.py": `
+def perform_build(self, player, x: int):
+    commit(paint("collision", x, 5, 1))
+    tell(self, "Built", channel="news", sender=self)
+    return {"built": [x, 5]}
+`,
 };
 
 const dotnet = (words, env) => promisify(execFile)(onPath("dotnet"), words, { env: { ...process.env, ...QUIET, ...env } });
@@ -40,7 +51,7 @@ for (const name of scenarios("Scripted.cs")) test(`C#: ${name}`, () => run([name
 for (const name of scenarios("Live.cs")) {
   test(`C#: ${name}`, async (t) => {
     const provider = await startProvider(t);
-    const server = await (name.endsWith("Demo") ? startServer(t) : startMeadow(t, {}, provider.config));
+    const server = await (name.endsWith("Demo") ? startServer(t) : startMeadow(t, FILES, provider.config));
     const running = run([name, server.url, ADMIN_TOKEN], { SERVER: server.url, ID_TOKEN: provider.sign() });
     // A scenario prints only to ask for a crash.
     let restart;

@@ -72,6 +72,17 @@ sealed class Live(string url, string adminToken)
         await Until(() => offer.Reason == "cancelled");
     }
 
+    public async Task HearsScripts()
+    {
+        var (ann, heard) = (await Join("ann"), new List<string>());
+        ann.Chatted += line => heard.Add($"{line.Channel} {line.Name} {line.Text}");
+        ann.TilePainted += tile => heard.Add($"{tile.Layer} {tile.Tile} {tile.Gid}");
+        Same(await ann.Act("build", new Json { ["x"] = 6 }), Json.Parse("""{"built": [6, 5]}"""));
+        await Until(() => heard.Count == 2);
+        Same(string.Join("; ", heard.Order()), "collision (6, 5) 1; news ann Built");
+        Same((ann.Zone.Terrain.IsOpen(new Tile(6, 5)), await ann.Walk(new Tile(7, 5))), (false, true));
+    }
+
     public async Task KeepsAnAccount()
     {
         var ann = await Join("ann");
