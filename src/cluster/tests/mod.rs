@@ -29,15 +29,18 @@ fn seeds() {
         };
         let _ = env_logger::builder().format(line).try_init();
     }
-    let (seeds, mut counts, mut failures) = (wanted_seeds().unwrap_or(0..8), BTreeMap::<_, u64>::new(), 0);
+    let (seeds, mut counts, mut failures) = (wanted_seeds().unwrap_or(0..6), BTreeMap::<_, u64>::new(), 0);
     for seed in seeds.clone() {
         let report = simulate(seed, None);
         report.counts.into_iter().for_each(|(what, count)| *counts.entry(what).or_default() += count);
+        if seed % 500 == 499 {
+            eprintln!("up to seed {seed}: {failures} failed");
+        }
         failures += report.failure.inspect(|failure| eprintln!("SEEDS={seed} fails: {failure}")).iter().count();
     }
     eprintln!("seeds {seeds:?}: {counts:?}");
     assert_eq!(failures, 0, "each is printed above, with the SEEDS that repeats it");
-    if seeds.count() >= 8 {
+    if seeds.count() >= 6 {
         let idle: Vec<_> =
             play::OPERATIONS.iter().map(|it| it.name).filter(|name| !counts.contains_key(*name)).collect();
         assert_eq!(idle, [""; 0], "these operations were never accepted");

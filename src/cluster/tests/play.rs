@@ -39,17 +39,17 @@ pub const OPERATIONS: &[Operation] = &[
     operation("roam", 1, |_| own("walk", json!({ "x": fastrand::i32(0..24), "y": 5 }))),
     operation("travel", 5, |_| own(pick(["go", "voyage"]), json!({ "zone": pick(ZONES) }))),
     operation("enter a copy", 4, |_| own("go", json!({ "zone": pick(COPIES) }))),
-    operation("barn", 3, |view| view.ask("barn", pick(["give", "take"]), stack())),
+    operation("barn", 16, |view| view.ask("barn", pick(["give", "take"]), stack())),
     operation("die", 1, |_| own("die", json!({}))),
     operation("drop", 1, |_| own("drop", json!({ "item": "pebble", "count": 1 }))),
-    operation("pick up", 3, |view| view.ask("ground_item", "take", json!({}))),
+    operation("pick up", 10, |view| view.ask("ground_item", "take", json!({}))),
     operation("chest", 4, |view| view.ask("chest", pick(["give", "take"]), stack())),
     operation("bank", 3, |view| view.ask("bank", pick(["give", "take"]), stack())),
     operation("trade", 4, |view| view.ask("hero", "trade", json!({ "give": { "coin": 3 }, "want": { "log": 1 } }))),
     operation("buy", 4, |view| view.ask("shop", "buy", json!({}))),
     operation("commit", 2, |view| view.ask("shop", "saw", json!({}))),
-    operation("forge", 2, |_| own("forge", json!({}))),
-    operation("hand a sword", 4, |view| {
+    operation("forge", 3, |_| own("forge", json!({}))),
+    operation("hand a sword", 6, |view| {
         view.ask(
             pick(["chest", "bank", "hero"]),
             pick(["give", "give", "take"]),

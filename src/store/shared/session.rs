@@ -7,6 +7,7 @@ use crate::{
     store::{
         Store,
         coordinator::Membership,
+        copies::COPY,
         error::{Error, Result},
         link::Access,
         sql::{Cell, Db},
@@ -55,9 +56,11 @@ impl Store {
         let wanted = "SELECT EXISTS (SELECT 1 FROM dormouse_copy WHERE name = $1 AND open = 1) \
                       OR EXISTS (SELECT 1 FROM dormouse_arrival WHERE zone = $1)";
         self.as_member(move |db, me| match try_lock(db, me.zone_lock(&zone))? {
-            true if is_copy(&zone) && !holds(db, wanted, &[(*zone).into()])? => {
-                unlock(db, me.zone_lock(&zone)).map(|()| false)
+            // It is listed before those who wait for it are taken in, so that no roster is without it.
+            true if is_copy(&zone) && holds(db, wanted, &[(*zone).into()])? => {
+                db.upsert(&COPY, [(*zone).into(), Cell::Int(1)]).map(|()| true)
             }
+            true if is_copy(&zone) => unlock(db, me.zone_lock(&zone)).map(|()| false),
             locked => Ok(locked),
         })
         .await
