@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use support::{ADMIN_TOKEN, Setup, until};
 
 const SIGN: &str = "[sign]\nproperties.text = { type = 'string', default = '' }\n";
-const MANUAL: &str = concat!(include_str!("../docs/admin.md"), include_str!("../docs/staff.md"));
+const MANUAL: &str =
+    concat!(include_str!("../docs/admin.md"), include_str!("../docs/staff.md"), include_str!("../docs/history.md"));
 const NONE: Value = Value::Null;
 
 #[test]

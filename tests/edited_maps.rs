@@ -102,6 +102,10 @@ impl Trial {
         if self.database != "memory" {
             assert!(self.server.stop().success());
             self.server.start();
+            let mut audit = Command::new(env!("CARGO_BIN_EXE_dormouse"));
+            let audit =
+                audit.args(["audit", "--database", &self.database]).current_dir(self.server.path("")).output().unwrap();
+            assert!(audit.status.success(), "{audit:?}");
             check(self);
         }
         assert!(!self.plan().unwrap().contains(" map "), "nothing is left to do");

@@ -10,6 +10,7 @@ mod support;
 use std::{
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use serde_json::{Value, json};
@@ -78,6 +79,9 @@ fn opens_whole(release: &Path, database: &str) {
         for entity in entities {
             assert_holds(&server.entity(entity["id"].as_str().unwrap()), entity);
         }
+        let audit =
+            Command::new(env!("CARGO_BIN_EXE_dormouse")).args(["audit", "--database", database]).output().unwrap();
+        assert!(audit.status.success(), "{audit:?}");
         assert!(server.stop().success());
         server.start();
     }

@@ -23,7 +23,7 @@ static ALLOCATOR: dormouse::Metered<mimalloc::MiMalloc> = dormouse::Metered(mima
 /// Each prints its own table. It is given the servers that it may compare.
 type Case = fn(&[Peer]);
 
-const CASES: [(&str, Case); 14] = [
+const CASES: [(&str, Case); 15] = [
     ("idle", entities::idle),
     ("patrol", entities::patrol),
     ("lone-patrol", stopwatch::lone_patrol),
@@ -37,6 +37,7 @@ const CASES: [(&str, Case); 14] = [
     ("saving", storage::saving),
     ("transfers", storage::transfers),
     ("copies", copies::copies),
+    ("history", storage::history),
     ("overload", players::overload),
 ];
 

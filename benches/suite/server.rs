@@ -151,6 +151,10 @@ impl Server {
         let _ = self.process.kill().and_then(|()| self.process.wait());
     }
 
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.setup.home.path().join(name)
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.setup.home.path().join("log")).unwrap()
     }

@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod audit;
 mod backup;
 mod bots;
 mod check;
@@ -56,6 +57,7 @@ enum Command {
     Check(check::Args),
     Plan(plan::Args),
     Backup(backup::Args),
+    Audit(audit::Args),
     Bots(bots::Args),
     Health(health::Args),
     Test(test::Args),
@@ -73,6 +75,7 @@ pub fn run(natives: Catalog) -> ExitCode {
         Command::Check(args) => check::run(args, &natives),
         Command::Plan(args) => plan::run(args, &natives),
         Command::Backup(args) => backup::run(args),
+        Command::Audit(args) => audit::run(args),
         Command::Bots(args) => bots::run(args),
         Command::Health(args) => health::run(args),
         Command::Test(args) => test::run(args, &natives),

@@ -36,6 +36,8 @@ const ECHO: Duration = Duration::from_secs(2);
 /// spreads the busy ones over the cores.
 const THREADS_A_CORE: usize = 4;
 
+const DAY_MS: u64 = 24 * 3_600_000;
+
 /// Run a world
 #[derive(clap::Args)]
 pub struct Args {
@@ -81,6 +83,9 @@ async fn serve(Args { world: path, watch, flags }: Args, natives: Catalog) -> Ou
     let starting = spinner("Starting", &content.rules.definitions.name);
     net::hooks::start(&store, &settings.net.hooks, settings.nats.is_some()).await;
     let options = options(&settings, address)?;
+    let retention =
+        Some(settings.history_days).filter(|days| *days > 0).map_or(u64::MAX, |days| days.saturating_mul(DAY_MS));
+    store.keep_history(settings.history.then_some(retention), options.now).await.map_err(|refusal| refusal.message)?;
     let world = match settings.nats.clone().map(|urls| Nats::new(urls, options.node.clone())) {
         Some(nats) => {
             let reread = Box::new(|running, pull| Box::pin(net::reread(running, pull)) as _);

@@ -82,6 +82,8 @@ pub struct Settings {
     pub nats: Option<String>,
     pub threads: usize,
     pub save_every_ms: Millis,
+    pub history: bool,
+    pub history_days: u64,
     pub linger_ms: Millis,
     pub answer_ms: Millis,
     #[serde(flatten)]

@@ -159,7 +159,7 @@ impl Reloader {
                 let outcome = node.store.reload_outcome(staged.reload, staged.content.clone()).await;
                 match outcome.inspect_err(|refusal| handover.lose_all(&refusal.message)) {
                     Ok(ReloadOutcome::Pending) => {}
-                    Ok(ReloadOutcome::Made(evolved)) => return Ok(self.prepare_for(&staged, evolved).await),
+                    Ok(ReloadOutcome::Made(evolved)) => return Ok(self.prepare_for(&staged, *evolved).await),
                     _ => return Err(Vec::new()),
                 }
             }

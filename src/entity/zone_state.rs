@@ -32,6 +32,8 @@ pub trait Host: Send + Sync + 'static {
     /// Whether the store wants every change, or only the players who leave.
     fn keeps_everything(&self) -> bool;
     fn can_save(&self) -> bool;
+    /// Whether the history has room for more moves.
+    fn can_record(&self) -> bool;
     fn write(&self, changes: Vec<Change>);
 
     fn arrived(&self, id: Id, zone: &Name, template: &Name);

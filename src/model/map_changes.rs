@@ -13,10 +13,15 @@ pub struct MapChanges {
     pub removed: BTreeSet<Id>,
     /// The entities that now stand for another object.
     pub adopted: BTreeMap<Id, Placed>,
-    /// What an entity took over from those that were merged into it.
-    pub received: BTreeMap<Id, Vec<Holding>>,
     /// The objects, by today's zone and Tiled id, that no longer have the entity which they had.
     pub released: BTreeSet<(Name, u32)>,
+}
+
+/// What a change of content did to one owner's goods.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GoodsChange {
+    pub taken: Vec<Holding>,
+    pub given: Vec<Holding>,
 }
 
 impl MapChanges {

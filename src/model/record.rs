@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActiveEffect, Evacuation, Facing, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile,
+    ActiveEffect, Evacuation, Facing, HistoryEntry, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile,
     Value,
 };
 
@@ -110,6 +110,8 @@ pub enum Change {
     Keep(Box<Record>),
     /// Removes an entity's row and its items.
     Delete { id: Id, template: Name },
+    /// Adds to the history of items.
+    Moved(Box<HistoryEntry>),
     /// Inserts or replaces what is known of a map object.
     Place(Box<Placed>),
     /// Forgets a map object that has left its map.

@@ -283,9 +283,9 @@ impl Tasks {
         })
     }
 
-    pub fn hear_parties_ready(&mut self, PartiesReady { ticket, steps }: &PartiesReady, cx: &mut Cx) {
+    pub fn hear_parties_ready(&mut self, PartiesReady { ticket, steps, place }: &PartiesReady, cx: &mut Cx) {
         let Some((at, form)) = self.committing(*ticket) else { return };
-        match run_commit(steps.clone(), form, cx) {
+        match run_commit(steps.clone(), form, place.clone(), cx) {
             Ok(Reply::Wait(wait)) => self.sleepers[at].wait = wait,
             Ok(Reply::Now(done)) => self.resume(at, Ok(done), cx),
             Err(raise) => self.resume(at, Err(raise), cx),

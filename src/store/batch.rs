@@ -17,7 +17,7 @@ use super::{
     table_rows, uniques,
 };
 use crate::model::{
-    BAG, Change, Evacuation, Holding, Id, Ids, Lot, Map, Name, Placed, Record, Row, Snapshot, TableRow,
+    BAG, Change, Evacuation, HistoryEntry, Holding, Id, Ids, Lot, Map, Name, Placed, Record, Row, Snapshot, TableRow,
 };
 
 /// Counts by place and item.
@@ -93,6 +93,8 @@ pub struct Batch {
     rows: Rows,
     /// These come before all else. The rows that waited when each was added have had it already.
     evacuations: Vec<Evacuation>,
+    /// Never merged. The queue numbers them, so that the writer can tell which a doubtful commit has written.
+    pub history: Vec<(u64, HistoryEntry)>,
 }
 
 impl Batch {
@@ -101,10 +103,10 @@ impl Batch {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.len() == 0 && self.history.is_empty()
     }
 
-    /// Requests for a commit are the queue's business, and are passed over.
+    /// The history and requests for a commit are the queue's business, and are passed over.
     pub fn add(&mut self, change: Change) {
         match change {
             Change::Save(snapshot) => {
@@ -151,7 +153,7 @@ impl Batch {
                 }
                 self.evacuations.push(*evacuation);
             }
-            Change::Notify(_) | Change::Then(_) | Change::Hurry => {}
+            Change::Moved(_) | Change::Notify(_) | Change::Then(_) | Change::Hurry => {}
         }
     }
 
@@ -163,6 +165,7 @@ impl Batch {
         self.objects.extend(newer.objects);
         self.handed.extend(newer.handed);
         self.rows.absorb(newer.rows);
+        self.history.extend(newer.history);
     }
 
     /// Forgets entities that came and went without reaching the database, or an outage would pile them up.

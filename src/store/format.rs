@@ -14,7 +14,7 @@ use super::{
         Storage::{self, Int, Json, Text},
     },
 };
-use crate::model::{Name, PropertyType, Tile};
+use crate::model::{Name, Property, PropertyType, Tile};
 
 /// Goes up whenever an older server could misread what a newer one wrote.
 pub const FORMAT: u32 = 2;
@@ -59,7 +59,7 @@ pub fn put(db: &mut Db, key: &str, value: impl ToString) -> Result<()> {
     db.upsert(&META, [key.into(), value.to_string().into()])
 }
 
-fn get<T: serde::de::DeserializeOwned>(db: &mut Db, key: &str) -> Result<T> {
+pub fn get<T: serde::de::DeserializeOwned>(db: &mut Db, key: &str) -> Result<T> {
     let sql = format!("{} WHERE key = $1", META.select());
     let value = db.one(&sql, &[key.into()], |row| Ok(serde_json::from_str(row[1].text()?).ok()))?;
     value.flatten().ok_or_else(|| Error::failed(format!("`{key}` in its table dormouse_meta is missing or damaged")))
@@ -129,6 +129,15 @@ pub struct Schema {
     /// By zone. Format 1 has none.
     #[serde(default)]
     pub grounds: BTreeMap<Name, Ground>,
+    /// Of the items that have any.
+    #[serde(default)]
+    pub item_properties: BTreeMap<Name, BTreeMap<Name, Property>>,
+    /// The properties of the type `table`, of the templates that have any.
+    #[serde(default)]
+    pub entity_tables: BTreeMap<Name, BTreeSet<Name>>,
+    /// How many ids have been given to items that became unique.
+    #[serde(default)]
+    pub minted: u64,
 }
 
 /// Where a zone's map lay.

@@ -1,5 +1,7 @@
 //! The rows that say who holds what.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::{
@@ -43,6 +45,32 @@ pub fn each_stack(db: &mut Db, condition: &str, parameters: &[Cell], mut each: i
 
 pub fn cells<'a>(owner: Id, place: &'a str, item: &'a str, count: u64) -> [Cell<'a>; 4] {
     [owner.into(), place.into(), item.into(), Cell::Int(count.try_into().unwrap_or(i64::MAX))]
+}
+
+/// Adds to what is held.
+pub fn add(db: &mut Db, holdings: Vec<(Id, Holding)>) -> Result<()> {
+    let (mut stacks, mut unique) = (BTreeMap::<_, u64>::new(), BTreeMap::<Id, BTreeMap<Id, Holding>>::new());
+    for (owner, held) in holdings {
+        match &held.unique {
+            Some(it) => drop(unique.entry(owner).or_default().insert(it.id, held)),
+            None => {
+                let count = stacks.entry((owner, held.place, held.item)).or_default();
+                *count = count.saturating_add(held.count);
+            }
+        }
+    }
+    let rows = stacks.iter().flat_map(|((owner, place, item), count)| cells(*owner, place, item, *count));
+    db.accumulate(&ITEM, &["count"], rows)?;
+    uniques::write(db, unique.iter().map(|(owner, items)| (*owner, false, items))).map(drop)
+}
+
+/// Deletes these items from every bag.
+pub fn discard(db: &mut Db, items: &[Name]) -> Result<()> {
+    for table in [&ITEM.table, &UNIQUE_ITEM.table] {
+        let sql = format!("DELETE FROM {table} WHERE item = $1");
+        items.iter().try_for_each(|item| db.execute(&sql, &[(**item).into()]))?;
+    }
+    Ok(())
 }
 
 /// Deletes all that these entities hold.

@@ -12,6 +12,8 @@ mod error;
 mod evolve;
 mod format;
 mod goods;
+mod history;
+mod history_calls;
 mod hook_queue;
 mod hooks;
 mod layout;
@@ -43,12 +45,15 @@ use std::{io, sync::Arc, thread, time::Duration};
 pub use accounts::{FirstTime, Identity, TokenWatch};
 pub use error::OpenError;
 pub use evolve::{Evolved, Renames};
+pub use history::gains::Gain;
 pub use hook_queue::HookQueue;
 pub use hooks::Delivery;
-pub use offline::{backup, plan};
+pub use offline::{audit, backup, plan};
 use parking_lot::RwLock;
 pub use queue::Stats;
 pub use scratch::Scratch;
+#[cfg(test)]
+pub use scratch::audit_every_commit;
 #[cfg(test)]
 pub use shared::tests::{Broken, CommitFault, FakePostgres};
 pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};

@@ -10,9 +10,13 @@ use rusqlite::{
 use super::{
     error::{Error, OpenError, Result},
     evolve::Evolution,
-    format,
+    format::{self, FORMAT},
+    history::{balances::Audit, tables},
     link::{Access, Address, Link},
-    sql::sqlite::{Sqlite, beside},
+    sql::{
+        Db,
+        sqlite::{Sqlite, beside},
+    },
     threads::outside_runtime,
 };
 use crate::content::Content;
@@ -25,6 +29,22 @@ pub fn plan(url: &str, content: &Content) -> Result<Vec<String>, OpenError> {
     outside_runtime(|| Link::new(surveyed, Access::Read).transaction(Access::Read, |db| Evolution::survey(db, content)))
         .map(|evolution| evolution.evolved.steps)
         .map_err(|error| OpenError::new(format_args!("start on the database {address}"), error))
+}
+
+/// Adds up the history, and compares it with what is held at the same instant.
+pub fn audit(url: &str) -> Result<Audit, OpenError> {
+    let address = Address::parse(url)?;
+    let add_up = |db: &mut Db| match format::inspect(db)?.1 {
+        0 => Err(Error::failed("no world is saved in it")),
+        FORMAT if tables::is_on(db)? => Audit::of(db),
+        FORMAT => Err(Error::failed("its history is switched off")),
+        _ => Err(Error::failed("it has no history until this version of Dormouse has started on it")),
+    };
+    let outcome = match &address {
+        Address::File(path) if !path.exists() => Err(Error::failed("there is no such file")),
+        _ => outside_runtime(|| Link::new(address.clone(), Access::Read).transaction(Access::Read, add_up)),
+    };
+    outcome.map_err(|error| OpenError::new(format_args!("audit the database {address}"), error))
 }
 
 /// Copies one moment of a SQLite database to a new file, which appears only once it is whole and durable.

@@ -4,13 +4,13 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use super::{
     error::{Error, Result},
-    format::{ITEM, json},
+    format::json,
+    goods, history,
     layout::Layout,
     sql::{
         Cell, Db, Shape,
         Storage::{Int, Text},
     },
-    uniques::{self, UNIQUE_ITEM},
 };
 use crate::model::{Field, Id, Lot, Parcel, Row};
 
@@ -45,11 +45,7 @@ pub fn waiting_for(db: &mut Db, to: Id) -> Result<Vec<Parcel>> {
     }
     let is_theirs = format!("owner IN (SELECT id FROM {PARCEL_TABLE} WHERE recipient = $1)");
     let mut add = |parcel: Id, lot: Lot| parcels.get_mut(&parcel).into_iter().for_each(|it| it.goods.push(lot.clone()));
-    db.each(&format!("{} WHERE {is_theirs}", ITEM.select()), &parameters, |row| {
-        add(row[0].id()?, Lot::stack(row[2].text()?.into(), row[3].int()?));
-        Ok(())
-    })?;
-    uniques::read(db, &is_theirs, &parameters, |parcel, held| add(parcel, held.lot()))?;
+    goods::each(db, &is_theirs, &parameters, |parcel, held| add(parcel, held.lot()))?;
     let mut parcels: Vec<_> = parcels.into_values().collect();
     parcels.sort_by_key(|parcel| parcel.posted_at);
     Ok(parcels)
@@ -88,12 +84,8 @@ pub fn exists(db: &mut Db, layout: &Layout, id: Id) -> Result<bool> {
 pub fn send_back(db: &mut Db, gone: Id) -> Result<Vec<Id>> {
     let parameters = [gone.into()];
     let is_lost = "recipient = $1 AND (giver IS NULL OR giver = recipient)";
-    for table in [&ITEM.table, &UNIQUE_ITEM.table] {
-        db.execute(
-            &format!("DELETE FROM {table} WHERE owner IN (SELECT id FROM {PARCEL_TABLE} WHERE {is_lost})"),
-            &parameters,
-        )?;
-    }
+    let lost = format!("SELECT id FROM {PARCEL_TABLE} WHERE {is_lost}");
+    history::balances::destroy(db, &lost, &parameters, "undeliverable parcel")?;
     db.execute(&format!("DELETE FROM {PARCEL_TABLE} WHERE {is_lost}"), &parameters)?;
     let givers =
         db.all(&format!("SELECT DISTINCT giver FROM {PARCEL_TABLE} WHERE recipient = $1"), &parameters, |row| {

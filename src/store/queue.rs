@@ -20,6 +20,9 @@ const SLOWEST_RETRY: Duration = Duration::from_secs(1);
 /// A commit with one statement unanswered for this long counts as failing.
 pub const STALL: Duration = Duration::from_secs(5);
 
+/// With this many entries of the history waiting, work with items is refused.
+pub const MAX_WAITING_HISTORY: usize = 200_000;
+
 #[derive(Clone, Debug, Default)]
 pub struct Stats {
     /// Entities and map objects with changes that are not yet durable.
@@ -55,6 +58,9 @@ struct State {
     backoff: Option<Duration>,
     last_commit: Duration,
     closed: bool,
+    history_is_off: bool,
+    /// How many entries of the history it has been given.
+    entries: u64,
     stats: Stats,
 }
 
@@ -113,6 +119,11 @@ impl Queue {
             hurried |= change.hurries();
             match change {
                 Change::Then(then) => state.waiters.thens.push(then),
+                Change::Moved(entry) if !state.history_is_off => {
+                    state.entries += 1;
+                    let number = state.entries;
+                    state.batch.history.push((number, *entry));
+                }
                 other => state.batch.add(other),
             }
         }
@@ -250,6 +261,19 @@ impl Queue {
             entry.absorb(batch.entities.get(&id).cloned().unwrap_or_default());
         }
         entry
+    }
+
+    pub fn switch_history(&self, on: bool) {
+        self.state.lock().history_is_off = !on;
+    }
+
+    pub fn is_recording(&self) -> bool {
+        !self.state.lock().history_is_off
+    }
+
+    pub fn has_room_for_history(&self) -> bool {
+        let state = self.state.lock();
+        state.batch.history.len() + state.flying.as_ref().map_or(0, |batch| batch.history.len()) < MAX_WAITING_HISTORY
     }
 
     pub fn failing(&self) -> bool {

@@ -83,6 +83,17 @@ impl Manual {
     }
 }
 
+#[cfg(test)]
+thread_local! {
+    static AUDITS: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// From now on, each commit of this thread's simulations must leave a history that adds up to the holdings.
+#[cfg(test)]
+pub fn audit_every_commit() {
+    AUDITS.set(true);
+}
+
 /// A store with a thread commits by itself, and has no calls waiting.
 impl Store {
     /// Commits every call that waits. Returns whether there was any.
@@ -95,7 +106,14 @@ impl Store {
         let calls = self.take_calls(calls);
         let (Some(manual), false) = (self.manual(), calls.is_empty()) else { return false };
         calls.into_iter().for_each(|changes| self.0.queue.write(changes));
-        manual.writer.lock().commit().is_ok()
+        let mut writer = manual.writer.lock();
+        let committed = writer.commit().is_ok();
+        #[cfg(test)]
+        if AUDITS.get() {
+            let audit = writer.link.transaction(super::link::Access::Read, super::history::balances::Audit::of);
+            assert_eq!(audit.unwrap().discrepancies, [""; 0]);
+        }
+        committed
     }
 
     /// How many calls to `write` wait.

@@ -9,6 +9,7 @@ use super::{
     copies::COPY,
     error::Result,
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
+    history,
     painted::PAINTED,
     parcel_rows::PARCEL,
     sql::{Db, Shape, Storage, quote},
@@ -70,6 +71,12 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Table(&super::hooks::NOTIFICATION, ""),
         Step::Index(&super::hooks::NOTIFICATION, "hook, due, id"),
         // History.
+        Step::Table(&history::tables::HISTORY, ""),
+        Step::Table(&history::tables::OPENING, ""),
+        Step::Table(&history::tables::FLOW, ""),
+        Step::Table(&history::tables::WRITTEN, ""),
+        Step::Fill(history::tables::create_indexes),
+        Step::Fill(history::balances::open),
     ],
 ];
 

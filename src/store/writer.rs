@@ -16,6 +16,7 @@ use super::{
     error::{Error, Result},
     evolve::{Evolution, Evolved},
     format::{self, Claim, Schema},
+    history::{self, tables::HOUR},
     layout::Layout,
     link::{Access, Address, Link},
     queue::{Queue, Waiters},
@@ -28,6 +29,9 @@ use crate::{
 /// How long a stop, or a reload whose commit got no answer, keeps trying a failing database.
 pub const PATIENCE: Duration = Duration::from_secs(10);
 
+/// How many entries of the history one transaction prunes at least, if so many are due.
+const PRUNED_AT_ONCE: usize = 4096;
+
 const PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Writer {
@@ -38,10 +42,14 @@ pub struct Writer {
     pub ids: Arc<Ids>,
     /// Set on a node of a cluster.
     pub membership: Option<Membership>,
+    boot: u32,
     unwritten: Unwritten,
     /// Refused sign-ins that the database may have all the same.
     to_undo: Vec<SignIn>,
     last_complaint: String,
+    /// How long the history is kept, and when it is next pruned.
+    retention: Millis,
+    prune_at: Millis,
 }
 
 impl Writer {
@@ -75,6 +83,9 @@ impl Writer {
             unwritten: Unwritten::new(boot),
             to_undo: Vec::new(),
             last_complaint: String::new(),
+            retention: Millis::MAX,
+            prune_at: Millis::MAX,
+            boot,
             link,
         }
     }
@@ -130,6 +141,13 @@ impl Writer {
                     // Whoever gave up waiting never got the token.
                     self.to_undo.extend(reply.send(admission).is_err().then_some(sign_in));
                 }
+                // It keeps ahead of new entries, and a still world writes nothing.
+                if let Some((_, newest)) = batch.history.last().filter(|(_, newest)| newest.at >= self.prune_at)
+                    && let Err(error) = self.prune(newest.at, PRUNED_AT_ONCE.max(2 * batch.history.len()))
+                {
+                    log::warn!("cannot prune the history: {error}");
+                    self.prune_at = newest.at + HOUR;
+                }
                 Ok(needed)
             }
             Err(error) => {
@@ -153,6 +171,7 @@ impl Writer {
             self.link.transaction(Access::Write, |db| {
                 self.to_undo.iter().try_for_each(|sign_in| sign_in.undo(db))?;
                 let rows = batch.write(db, &layout, carefully)?;
+                history::tables::append_once(db, self.boot, &batch.history)?;
                 Ok((rows, sign_ins.iter().map(|sign_in| sign_in.write(db)).collect::<Result<_>>()?))
             })
         };
@@ -160,6 +179,29 @@ impl Writer {
             Err(Error::Rejected(_)) => attempt(true),
             outcome => outcome,
         }
+    }
+
+    pub fn keep_history(&mut self, retention: Option<Millis>, now: Millis) -> Result<()> {
+        self.queue.switch_history(retention.is_some());
+        // Another node that starts now may be doing the same.
+        patiently(PATIENCE, || {
+            self.link.transaction(Access::Write, |db| match retention {
+                Some(_) => history::balances::open(db),
+                None => history::tables::switch(db, false).map(drop),
+            })
+        })?;
+        self.retention = retention.unwrap_or(Millis::MAX);
+        patiently(PATIENCE, || self.prune(now, PRUNED_AT_ONCE))
+    }
+
+    fn prune(&mut self, now: Millis, most: usize) -> Result<()> {
+        let cutoff = now.saturating_sub(self.retention);
+        let oldest = self.link.transaction(Access::Write, |db| history::balances::prune(db, cutoff, now, most))?;
+        self.prune_at = match oldest.unwrap_or(now) {
+            oldest if oldest < cutoff => 0,
+            _ => now.saturating_add(HOUR),
+        };
+        Ok(())
     }
 
     /// A reload. `live` is in the tables only while it lasts.

@@ -23,6 +23,7 @@ mod router;
 mod single_node;
 mod staff;
 mod threads;
+mod undo;
 mod zone;
 
 pub use directory::Directory;

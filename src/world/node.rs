@@ -220,6 +220,10 @@ impl Host for Node {
         self.store.keeps_everything()
     }
 
+    fn can_record(&self) -> bool {
+        self.store.can_record()
+    }
+
     fn can_save(&self) -> bool {
         self.store.healthy()
     }

@@ -54,8 +54,8 @@ impl Node {
         no_loading: RwLockWriteGuard<'_, ()>,
     ) -> Vec<String> {
         let placed = placed_by_zone(&self.zones(), &renames, &content);
-        let Renames { templates, items, zones, maps, .. } = renames;
-        let changes = ReloadChanges { migrated, templates, items, zones, maps: *maps };
+        let Renames { templates, items, zones, maps, goods, rows, .. } = renames;
+        let changes = ReloadChanges { migrated, templates, items, zones, maps: *maps, goods, rows };
         let old = std::mem::replace(&mut *self.content.write(), content.clone());
         let mut edits = self.rebuild_zones(&old, &content, Arc::new(changes), placed).await;
         // Before any script starts, so that each finds the new objects.

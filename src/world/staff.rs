@@ -14,15 +14,15 @@ use crate::{
     },
 };
 
-/// The client of a character that is brought into the world only to be erased.
-struct Nobody;
+/// The client of a character that is brought into the world only for staff to change it.
+pub struct Nobody;
 
 impl Sink for Nobody {
     fn deliver(&self, _: &Notice) {}
 }
 
 /// For a command that has nothing to do if its entity is not in the world.
-fn unless_absent<T>(outcome: Result<T, Refusal>) -> Result<Option<T>, Refusal> {
+pub fn unless_absent<T>(outcome: Result<T, Refusal>) -> Result<Option<T>, Refusal> {
     match outcome {
         Err(refusal) if refusal.reason == "no_such_target" => Ok(None),
         outcome => outcome.map(Some),

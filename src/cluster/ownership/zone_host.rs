@@ -42,6 +42,10 @@ impl Host for ZoneHost {
         true
     }
 
+    fn can_record(&self) -> bool {
+        self.node().can_record()
+    }
+
     fn can_save(&self) -> bool {
         self.node().can_save()
     }

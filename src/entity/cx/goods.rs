@@ -66,6 +66,14 @@ impl<S> Cx<'_, '_, S> {
         Ok(ticket)
     }
 
+    /// Has the history give this cause, if any, for the items that `work` moves.
+    pub(crate) fn because_of<R>(&mut self, cause: Option<crate::model::Name>, work: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = std::mem::replace(&mut self.turn.causes.named, cause);
+        let result = work(self);
+        self.turn.causes.named = outer;
+        result
+    }
+
     /// Refuses while the database is failing.
     pub(crate) fn check_store(&self) -> Result<(), Refusal> {
         if self.turn.zone.host.can_save() { Ok(()) } else { Err(cannot_save()) }

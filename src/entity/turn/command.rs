@@ -42,6 +42,8 @@ pub enum Command {
     Erase,
     /// Those that this player has made with it.
     DestroyDeposits(Id),
+    /// Destroys as much of it as is there, with this cause.
+    TakeBack(crate::model::Holding, Name),
     Detach {
         visit: Id,
         linger: bool,
@@ -51,6 +53,7 @@ pub enum Command {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Outcome {
     Done,
+    Taken(u64),
     Inspection(Box<Inspection>),
     Rows(Rows),
 }
@@ -68,6 +71,7 @@ impl Turn<'_> {
         match command {
             Command::Inspect => return Ok(Outcome::Inspection(Box::new(self.inspect()))),
             Command::Rows(table, query) => return self.page_of(&table, query).map(Outcome::Rows),
+            Command::TakeBack(held, cause) => return Ok(Outcome::Taken(self.take_back(&held, cause))),
             Command::Detach { visit, linger } => self.detach(visit, linger),
             Command::Patch(patch) => {
                 self.check_expected(&patch.expect)?;

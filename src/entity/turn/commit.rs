@@ -29,6 +29,10 @@ impl Turn<'_> {
             return Err(Refusal::bad_request(format!("a commit may have at most {MAX_COMMIT_STEPS} steps")));
         }
         self.spend(1)?;
+        let moves_items = |step: &Op| matches!(step, Op::Transfer { .. } | Op::Post { .. });
+        if steps.iter().any(moves_items) && !self.zone.host.can_record() {
+            return Err(crate::entity::cannot_save());
+        }
         let parties = [self.entity.id].into_iter().chain(steps.iter().flat_map(Op::parties)).collect();
         self.transact(parties, |commit| steps.into_iter().try_for_each(|step| commit.apply(step)))
     }

@@ -136,6 +136,7 @@ impl Turn<'_> {
     /// Every move of an item passes here. A pocket whose owner is not in the zone is its caller's to fill or empty.
     pub fn move_lot(&mut self, moved: ItemMove) {
         self.shift(moved.from.as_ref(), moved.to.as_ref(), &moved.lot);
+        self.note_cause();
         self.out.edits.push(Edit::Moved(moved));
     }
 
@@ -210,6 +211,7 @@ impl Turn<'_> {
                 );
             }
         }
+        changes.extend(self.history_of(&edits));
         let (own, mut recipients) = (self.entity.id, BTreeSet::new());
         for edit in edits {
             match edit {

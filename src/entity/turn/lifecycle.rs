@@ -244,6 +244,7 @@ impl Turn<'_> {
         let exit = match exit {
             PendingExit::Despawn => {
                 changes.extend(self.keep_for_undo(&record));
+                changes.extend(self.history_of_despawn(if stored { &record.items } else { &[] }));
                 changes.extend(stored.then_some(Change::Delete { id, template: record.snapshot.template }));
                 Exit::Gone
             }

@@ -8,6 +8,7 @@ mod edits;
 mod effects;
 mod goods;
 mod influences;
+mod history;
 mod kept;
 mod lending;
 mod lifecycle;
@@ -28,6 +29,7 @@ pub use command::*;
 pub use commit::*;
 pub use edits::*;
 pub use influences::*;
+pub use history::*;
 pub use kept::*;
 pub use lending::*;
 pub use lifecycle::*;
@@ -92,6 +94,7 @@ pub struct Turn<'e> {
     /// Set in the entity's first turn in this zone.
     pub arrival: Option<Start>,
     pub began: (Tile, EntityFlags),
+    pub causes: Causes,
     pub out: Output,
     pub dirty: Dirty,
 }
@@ -154,6 +157,7 @@ impl<'e> Turn<'e> {
             consulting_entry: None,
             refused_at: None,
             arrival: None,
+            causes: Causes::default(),
             out: Output::default(),
             dirty: Dirty::default(),
         }
@@ -218,7 +222,9 @@ impl<'e> Turn<'e> {
         let place = &mut self.entity.slots[slot];
         let mut behavior = place.behavior.take()?;
         let spec = place.spec.clone();
+        let outer = (self.causes.running.replace(slot), self.causes.named.take());
         let result = call(&mut *behavior, At { turn: self, slot, spec: &spec });
+        (self.causes.running, self.causes.named) = outer;
         self.entity.slots[slot].behavior = Some(behavior);
         Some(result)
     }

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     entity::{Blueprint, Cause, PendingExit, Rules, Spec, Turn, Writer, admit},
-    model::{Id, Inner, MapChanges, Name, SavedBehavior, Value, Values},
+    model::{GoodsChange, Id, Inner, MapChanges, Name, SavedBehavior, TableRow, Value, Values},
 };
 
 /// Old names, each with its new one, or with none if what it named is discarded.
@@ -23,6 +23,8 @@ pub struct ReloadChanges {
     pub items: Renamed,
     pub zones: Renamed,
     pub maps: MapChanges,
+    pub goods: BTreeMap<Id, GoodsChange>,
+    pub rows: BTreeMap<Id, Vec<TableRow>>,
 }
 
 /// Today's name, or `None` if what it named is discarded.
@@ -104,9 +106,16 @@ impl Turn<'_> {
         self.entity.properties = carry_over(&old, blueprint, self.entity.properties.as_deref(), migrated);
         self.entity.blueprint = blueprint.clone();
         self.refit_kept();
-        self.rename_goods(&changes.items);
-        for held in changes.maps.received.get(&self.entity.id).into_iter().flatten() {
-            self.entity.ledger_mut().put(&held.place, &held.lot());
+        match changes.goods.get(&self.entity.id) {
+            Some(GoodsChange { taken, given }) => {
+                taken.iter().for_each(|held| self.entity.ledger_mut().take(&held.place, &held.lot()));
+                given.iter().for_each(|held| self.entity.ledger_mut().put(&held.place, &held.lot()));
+            }
+            // The store knows nothing of an entity that is not saved.
+            None => self.rename_goods(&changes.items),
+        }
+        for TableRow { table, key, fields } in changes.rows.get(&self.entity.id).into_iter().flatten() {
+            self.table_mut(table).set(key, fields.clone());
         }
         self.fit_goods();
         self.fit_tables();

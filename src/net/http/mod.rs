@@ -8,6 +8,7 @@ mod endpoint;
 mod failure;
 mod files;
 mod guard;
+mod history;
 mod input;
 mod loading;
 mod metrics;

@@ -18,10 +18,10 @@ use super::{
     failure::{Answer, Failure},
     files,
     guard::{Caller, guard, identify},
-    metrics, moderation, openapi, parcels, staff, upgrade, watch,
+    history, metrics, moderation, openapi, parcels, staff, upgrade, watch,
 };
 use crate::{
-    model::{Account, Inspection, ListQuery, Map, Page, Patch, Power, Rows, RowsQuery},
+    model::{Account, FlowQuery, HistoryQuery, Undo, UndoReport, Inspection, ListQuery, Map, Page, Patch, Power, Rows, RowsQuery},
     net::Hub,
     store::LogQuery,
 };
@@ -82,6 +82,10 @@ fn table() -> Vec<Endpoint> {
         OWN.on(Method::PUT, "/admin/accounts/{name}/password", moderation::reset_password, "Set a password, and end every token").query::<moderation::Which>().takes::<moderation::ResetPassword>(),
         READ.get("/admin/parcels", parcels::list_parcels, "List the parcels that wait for someone").query::<parcels::Recipient>().gives::<parcels::Parcels>(),
         OWN.post("/admin/parcels", parcels::gift, "Send a character a gift").takes::<parcels::Gift>(),
+
+        READ.get("/admin/history", history::history, "List the moves of items").query::<HistoryQuery>().gives::<history::History>(),
+        READ.get("/admin/history/flows", history::flows, "Sum what each cause made and destroyed, over time").query::<FlowQuery>().gives::<history::Flows>(),
+        OWN.post("/admin/history/undo", history::undo, "Take back what one cause gave").takes::<Undo>().gives::<UndoReport>(),
 
         READ.get("/admin/me", staff::me, "Say whose token this is, and what they may do").gives::<staff::Me>(),
         OWN.get("/admin/staff", staff::list_staff, "List the staff").gives::<staff::Members>(),

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::items::{GivenItem, failure, goods_of, item_record};
 use crate::{
     items::{Committed, Made, Op, Step},
-    model::{Id, Map, Refusal, Ticket},
+    model::{Id, Map, Name, Refusal, Ticket},
     script::{
         python::{Arguments, Data, Raise, Reply},
         scene::{Answer, Scene, give},
@@ -30,6 +30,7 @@ pub struct Durable {
 pub struct PartiesReady {
     pub ticket: Ticket,
     pub steps: Vec<Op>,
+    pub place: Option<Name>,
 }
 
 /// A step as an object that only `commit` can read.
@@ -115,7 +116,7 @@ fn begin(scene: &mut Scene, call: &Arguments, steps: Vec<Op>, form: Form) -> Ans
     let ends_itself = steps.iter().any(|step| matches!(step, Op::Remove(id) if *id == scene.cx.id()));
     if take(&mut scene.task.opens_parcel) {
         // A parcel's arrival is one write with this commit. If that is refused, the arrival never was.
-        let (done, refused) = match run_commit(steps, form, scene.cx) {
+        let (done, refused) = match run_commit(steps, form, call.at.clone(), scene.cx) {
             Ok(Reply::Now(Data::Failed(_) | Data::Bool(false))) => {
                 (Ok(Reply::Wait(Wait::Sleep(scene.cx.now(), None))), true)
             }
@@ -126,15 +127,15 @@ fn begin(scene: &mut Scene, call: &Arguments, steps: Vec<Op>, form: Form) -> Ans
         return done;
     }
     if behind.is_empty() || ends_itself || scene.cx.is_despawning() {
-        return run_commit(steps, form, scene.cx);
+        return run_commit(steps, form, call.at.clone(), scene.cx);
     }
     let ticket = scene.cx.ticket();
-    scene.cx.after_mail(behind, PartiesReady { ticket, steps });
+    scene.cx.after_mail(behind, PartiesReady { ticket, steps, place: call.at.clone() });
     Ok(Reply::Wait(Wait::Parties(ticket, form)))
 }
 
-pub fn run_commit(steps: Vec<Op>, form: Form, cx: &mut Cx) -> Answer {
-    match cx.commit(steps.into_iter().map(Step::from)) {
+pub fn run_commit(steps: Vec<Op>, form: Form, place: Option<Name>, cx: &mut Cx) -> Answer {
+    match cx.because_of(place, |cx| cx.commit(steps.into_iter().map(Step::from))) {
         // It will be gone before that is durable, so it goes on now. Its request's answer still waits.
         Ok(committed) if cx.is_despawning() => finish_commit(Ok(&committed), form, cx).map(Reply::Now),
         Ok(committed) => {

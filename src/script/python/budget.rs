@@ -44,11 +44,18 @@ pub struct Account {
     baseline: isize,
     printed_bytes: usize,
     pub printed: String,
+    /// The place of the call to one of [`MOVING_FUNCTIONS`] that is under way.
+    pub calling_from: Option<crate::model::Name>,
 }
+
+/// The calls whose lines the history of items names. Each prints its place first, after the mark.
+pub const MOVING_FUNCTIONS: [&str; 2] = ["commit", "exchange"];
+pub const PLACE_MARK: char = '\u{1}';
+const MAX_PLACE_BYTES: usize = 500;
 
 impl Account {
     pub fn new(budget: Budget) -> Self {
-        Self { budget, steps: 0, baseline: live_bytes(), printed_bytes: 0, printed: String::new() }
+        Self { budget, steps: 0, baseline: live_bytes(), printed_bytes: 0, printed: String::new(), calling_from: None }
     }
 
     pub fn spend(&mut self, steps: u64) -> Result<(), Raise> {
@@ -80,6 +87,11 @@ impl Account {
 impl PrintWriterCallback for Account {
     /// A loop's tick is an empty print.
     fn stdout_write(&mut self, text: Cow<'_, str>) -> Result<(), MontyException> {
+        if let Some(place) = text.strip_prefix(PLACE_MARK) {
+            self.calling_from =
+                Some(crate::model::one_line(&place[..place.floor_char_boundary(MAX_PLACE_BYTES)]).into());
+            return Ok(());
+        }
         if trace::hear(&text) {
             return Ok(());
         }

@@ -169,13 +169,15 @@ impl Data {
 /// One call's arguments, taken in the order of the function's parameters.
 pub struct Arguments {
     pub function: String,
+    /// Its file and line, for a call that moves items.
+    pub at: Option<crate::model::Name>,
     pub(super) positional: VecDeque<Data>,
     pub(super) named: Vec<(String, Data)>,
 }
 
 impl Arguments {
     pub(super) fn none(function: &str) -> Self {
-        Self { function: function.into(), positional: VecDeque::new(), named: Vec::new() }
+        Self { function: function.into(), at: None, positional: VecDeque::new(), named: Vec::new() }
     }
 
     /// An argument that was left out is `None`.

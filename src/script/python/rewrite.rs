@@ -8,7 +8,14 @@ use ruff_python_ast::{
 };
 use ruff_text_size::{Ranged, TextSize};
 
-use super::{copies::Callees, edits::Edits, program::Mode, source::Source, trace};
+use super::{
+    budget::{MOVING_FUNCTIONS, PLACE_MARK},
+    copies::Callees,
+    edits::Edits,
+    program::Mode,
+    source::Source,
+    trace,
+};
 use crate::model::Problem;
 
 /// Checks the budget at a known line.
@@ -181,6 +188,12 @@ impl<'a> Rewriter<'a> {
                 _ => {}
             },
             other => self.visit_expr(other),
+        }
+        let name = call.func.as_name_expr().map(|name| name.id.as_str());
+        if name.is_some_and(|name| MOVING_FUNCTIONS.contains(&name) && !self.callees.shadowed.contains(name)) {
+            let Problem { file, line, .. } = self.source.problem((call.start(), String::new()));
+            let place = serde_json::Value::from(format!("{PLACE_MARK}{file}:{line}"));
+            self.precede(&call.func, &format!("_dm_tick(end={place})"));
         }
         self.visit_arguments(&call.arguments);
         if self.callees.copies(call) {

@@ -226,6 +226,7 @@ impl<H: Host> Run<'_, H> {
     fn call(&mut self, call: &mut FunctionCall) -> Result<Reply<H::Wait>, Raise> {
         let named = |(name, value): (MontyObject, _)| (name.to_string(), self.bridge.data(value));
         let mut arguments = Arguments {
+            at: self.account.calling_from.take_if(|_| super::budget::MOVING_FUNCTIONS.contains(&&*call.function_name)),
             function: mem::take(&mut call.function_name),
             positional: mem::take(&mut call.args).into_iter().map(|value| self.bridge.data(value)).collect(),
             named: mem::take(&mut call.kwargs).into_iter().map(named).collect(),

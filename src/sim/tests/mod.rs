@@ -8,6 +8,7 @@ mod edits;
 mod effects;
 mod ground;
 mod harness;
+mod history;
 mod overload;
 mod panels;
 mod properties;

@@ -122,6 +122,7 @@ fn totals(sim: &mut Sim) -> BTreeMap<String, u64> {
 
 #[test]
 fn every_item_is_accounted_for_through_races_deaths_travel_and_crashes() {
+    crate::store::audit_every_commit();
     let mut accepted = 0;
     for seed in seeds() {
         let (mut chance, mut sim) = (Rng::with_seed(seed), files().seeded(seed));

@@ -11,6 +11,7 @@ use crate::{
         format::{ENTITY_COLUMNS, Status},
         layout::{decode, stored_shape},
         overflow,
+        table_rows::TABLE_ROW,
     },
 };
 
@@ -24,6 +25,7 @@ pub struct Contents {
     values: Values,
     /// Under today's names.
     pub holdings: Vec<Holding>,
+    table_rows: u64,
 }
 
 impl Survey<'_> {
@@ -61,7 +63,7 @@ impl Survey<'_> {
                 });
                 let damaged = |fault| Error::failed(format!("the row {id} of {} is damaged: {fault}", shape.table));
                 let inner = serde_json::from_str(row[4].text()?).map_err(damaged)?;
-                found.insert(id, Contents { id, inner, values, holdings: Vec::new() });
+                found.insert(id, Contents { id, inner, values, holdings: Vec::new(), table_rows: 0 });
                 Ok(())
             })?;
         }
@@ -70,6 +72,12 @@ impl Survey<'_> {
                 contents.holdings.push(Holding { item, ..held });
             }
         })?;
+        if self.has_table_rows() {
+            let sql = format!("SELECT owner, count(*) FROM {} WHERE owner {on_a_map} GROUP BY owner", TABLE_ROW.table);
+            for (owner, rows) in self.db.all(&sql, &[], |row| Ok((row[0].id()?, row[1].int()?)))? {
+                found.entry(owner).and_modify(|contents| contents.table_rows = rows);
+            }
+        }
         Ok(found)
     }
 }
@@ -128,7 +136,9 @@ impl Contents {
             !placement.links.contains_key(*name) && given.as_ref().unwrap_or(&property.default) != *value
         };
         let values = self.values.iter().filter(is_new).map(|(name, _)| format!("a saved `{name}`"));
-        let all: Vec<_> = totals.iter().map(|(item, count)| format!("{count} {item}")).chain(values).collect();
+        let rows = (self.table_rows > 0).then(|| format!("{} in its tables", hints::rows(self.table_rows)));
+        let all: Vec<_> =
+            totals.iter().map(|(item, count)| format!("{count} {item}")).chain(values).chain(rows).collect();
         (!all.is_empty()).then(|| hints::listed(&all, LISTED))
     }
 

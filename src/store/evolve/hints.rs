@@ -13,6 +13,10 @@ pub fn entities(count: u64) -> String {
     format!("{count} saved {}", if count == 1 { "entity" } else { "entities" })
 }
 
+pub fn rows(count: u64) -> String {
+    format!("{count} {}", if count == 1 { "row" } else { "rows" })
+}
+
 /// The first few, and how many more there are.
 pub fn listed(all: &[String], most: usize) -> String {
     let more = if all.len() > most { format!(" and {} more", all.len() - most) } else { String::new() };
@@ -53,10 +57,10 @@ pub fn at_property(content: &Content, template: &str, property: &str, message: S
     Problem::new(file, line, message)
 }
 
-/// Points at the zone's entry in the manifest.
-pub fn at_zone(content: &Content, zone: &str, message: String) -> Problem {
+/// Points at a zone's or an item's entry in the manifest.
+pub fn in_manifest(content: &Content, path: [&str; 2], message: String) -> Problem {
     let text = content.folder.read_text("world.toml", MAX_SEARCHED_BYTES).unwrap_or_default();
-    Problem::new("world.toml", line_of(&text, &["zones", zone]).unwrap_or(1), message)
+    Problem::new("world.toml", line_of(&text, &path).unwrap_or(1), message)
 }
 
 fn line_of(text: &str, path: &[&str]) -> Option<u32> {

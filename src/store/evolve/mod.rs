@@ -3,11 +3,15 @@
 mod contents;
 mod ground;
 mod hints;
+mod holdings;
+mod items;
+mod misfits;
 mod names;
 mod objects;
 mod renames;
 mod rows;
 mod survey;
+mod table_rows;
 mod tables;
 
 use std::collections::BTreeMap;
@@ -15,7 +19,10 @@ use std::collections::BTreeMap;
 pub use names::Renames;
 pub use survey::Evolved;
 
-use self::survey::{Operation, Survey};
+use self::{
+    holdings::GoodsScope,
+    survey::{Operation, Survey},
+};
 use super::{
     error::{Error, Result},
     format::{self, FORMAT, Schema},
@@ -32,6 +39,7 @@ pub struct Evolution {
     /// The one that it was found in.
     format: u32,
     operations: Vec<Operation>,
+    goods_scope: GoodsScope,
     schema_changes: bool,
 }
 
@@ -51,6 +59,8 @@ impl Evolution {
             lineage: BTreeMap::new(),
             evolved: Evolved::default(),
             operations: Vec::new(),
+            goods_scope: GoodsScope::default(),
+            minted: saved.minted,
             problems: Vec::new(),
         };
         if has_world && format < FORMAT {
@@ -62,12 +72,13 @@ impl Evolution {
         survey.choose_migrations(has_world)?;
         survey.gather_renames()?;
         survey.carry_items()?;
+        survey.carry_table_rows()?;
         let templates = survey.carry_tables()?;
         survey.carry_ground(&grounds, &templates)?;
         survey.carry_zones(&templates)?;
         survey.rename_objects()?;
         survey.carry_objects(&templates)?;
-        let Survey { definitions, evolved, operations, problems, .. } = survey;
+        let Survey { definitions, evolved, operations, goods_scope, minted, problems, .. } = survey;
         if !problems.is_empty() {
             return Err(Error::Problems(problems));
         }
@@ -78,8 +89,15 @@ impl Evolution {
             items: definitions.items.keys().cloned().collect(),
             zones: definitions.zones.keys().cloned().collect(),
             grounds,
+            item_properties: (definitions.items.iter().filter(|(_, item)| item.is_unique()))
+                .map(|(name, item)| (name.clone(), item.properties.clone()))
+                .collect(),
+            entity_tables: (definitions.templates.iter().filter(|(_, template)| !template.tables.is_empty()))
+                .map(|(name, template)| (name.clone(), template.tables.keys().cloned().collect()))
+                .collect(),
+            minted,
         };
-        Ok(Self { evolved, schema_changes: schema != saved, schema, format, operations })
+        Ok(Self { evolved, schema_changes: schema != saved, schema, format, operations, goods_scope })
     }
 
     pub fn changes_anything(&self) -> bool {
@@ -92,7 +110,8 @@ impl Evolution {
         if self.schema_changes {
             self.schema.write(db)?;
         }
-        self.operations.drain(..).try_for_each(|operation| operation(db))?;
+        let operate = |db: &mut Db| self.operations.drain(..).try_for_each(|operation| operation(db));
+        self.evolved.renames.goods = self.goods_scope.watch(db, operate)?;
         occupancy::rebuild(db, &self.schema)
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     entity::follow,
-    model::{Definitions, MapChanges, Name, Placed},
+    model::{Definitions, GoodsChange, Id, MapChanges, Name, Placed, TableRow},
 };
 
 /// From a name in the saved data to today's, or to `None` where the data is discarded.
@@ -37,6 +37,10 @@ pub struct Renames {
     /// Today's zones that take in the entities of more than one saved zone.
     pub(super) merged_zones: BTreeSet<Name>,
     pub maps: Box<MapChanges>,
+    /// By owner. It is known only once the change is applied.
+    pub goods: BTreeMap<Id, GoodsChange>,
+    /// The rows of entities' tables that migrations changed, by owner.
+    pub rows: BTreeMap<Id, Vec<TableRow>>,
 }
 
 impl Renames {

@@ -96,6 +96,7 @@ impl<'a> Survey<'a> {
                     list.push(format!("#{}", placed.placement.object));
                 }
             }
+            self.goods_scope.everything |= !contents.holdings.is_empty();
             removed.entry(template.clone()).or_default().push(id);
             self.evolved.renames.maps.removed.insert(id);
         }
@@ -197,8 +198,6 @@ impl<'a> Survey<'a> {
         let worth = contents.worth(self.content, &placed.placement).unwrap_or_else(|| "all that it has".into());
         if let Some((taker, _)) = staying.get(&target).cloned() {
             self.step(format!("Merge the `{was}` of {from} into {to}, which keeps its own values. It has {worth}."));
-            let maps = &mut self.evolved.renames.maps;
-            maps.received.entry(taker).or_default().extend(contents.holdings.iter().cloned());
             self.later(move |db| goods::merge(db, id, taker));
             return Ok(false);
         }
@@ -249,7 +248,7 @@ impl<'a> Survey<'a> {
             hints::next_migration(self.content),
             hints::listed(&lines, OBJECTS_LISTED),
         );
-        self.problems.push(hints::at_zone(self.content, zone, message));
+        self.problems.push(hints::in_manifest(self.content, ["zones", zone], message));
     }
 
     fn write_objects(&mut self, removed: BTreeMap<Name, Vec<Id>>, tables: &BTreeMap<Name, Table>) {

@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     hints,
+    items::ITEM_HOOK,
     names::{NameMap, Names, Renames, by_was},
     survey::{Survey, statement},
+    table_rows::table_function,
 };
 use crate::{
     entity::follow,
-    model::{Id, Name, Problem, Value, suggest},
+    model::{Name, Problem, Value, suggest},
     store::{
         batch::object_cells,
         error::{Error, Result},
-        format::{ITEM, MAP_OBJECT, NOT_A_CHARACTER, Table},
+        format::{MAP_OBJECT, NOT_A_CHARACTER, Table},
         goods, load,
         sql::{Cell, quote},
     },
@@ -104,9 +106,18 @@ impl Survey<'_> {
 
     /// A function for a template that came and went is harmless, but a misspelt one would count as run.
     fn catch_misspelt_functions(&mut self, rounds: &[Names]) {
+        if self.pending.is_empty() {
+            return;
+        }
         let renamed = rounds.iter().flat_map(|round| round.templates.keys());
         let all = self.saved.templates.keys().chain(self.definitions.templates.keys()).chain(renamed);
-        let known: BTreeSet<&str> = all.map(|name| &**name).chain([NAMES_HOOK]).collect();
+        let items = self.saved.items.iter().chain(self.definitions.items.keys());
+        let items = items.flat_map(|item| [item.to_string(), format!("{ITEM_HOOK}{item}")]);
+        let tables = self.definitions.templates.iter();
+        let tables =
+            tables.flat_map(|(name, template)| template.tables.keys().map(|table| table_function(name, table)));
+        let known: BTreeSet<String> =
+            all.map(Name::to_string).chain(items).chain(tables).chain([NAMES_HOOK.into()]).collect();
         for migration in &self.pending {
             for template in migration.templates().iter().filter(|template| !known.contains(template.as_str())) {
                 let (hint, message) = (suggest(template, &known), format!("there is no template `{template}`"));
@@ -120,45 +131,6 @@ impl Survey<'_> {
                 }
             }
         }
-    }
-
-    pub(super) fn carry_items(&mut self) -> Result<()> {
-        let Self { db, evolved, definitions, .. } = self;
-        let renames = &evolved.renames;
-        if renames.items.is_empty() && self.saved.items.iter().all(|item| definitions.items.contains_key(item)) {
-            return Ok(());
-        }
-        let targets: BTreeSet<&Name> = renames.items.values().flatten().collect();
-        let mut totals = BTreeMap::<Name, (u64, u64)>::new();
-        let mut merged = BTreeMap::<(Id, Name, Name), u64>::new();
-        goods::each_stack(db, "TRUE", &[], |owner, held| {
-            let (rows, total) = totals.entry(held.item.clone()).or_default();
-            (*rows, *total) = (*rows + 1, total.saturating_add(held.count));
-            if let Some(item) = renames.item(&held.item).filter(|item| targets.contains(item)) {
-                let count = merged.entry((owner, held.place, item.clone())).or_default();
-                *count = count.saturating_add(held.count);
-            }
-        })?;
-
-        for (item, (rows, total)) in &totals {
-            let how_many = format!("{total} of it, in {rows} {}", if *rows == 1 { "bag" } else { "bags" });
-            match renames.item(item) {
-                Some(now) if !definitions.items.contains_key(now) => {
-                    self.problems.push(hints::gone(self.content, "item", now, &how_many));
-                }
-                Some(now) if now == item => continue,
-                Some(now) => evolved.steps.push(format!("Rename the item `{item}` to `{now}` ({how_many}).")),
-                None => evolved.steps.push(format!("Discard the item `{item}` ({how_many}).")),
-            }
-            self.operations.push(statement("DELETE FROM item WHERE item = $1".into(), vec![item.to_string().into()]));
-        }
-        if !merged.is_empty() {
-            self.later(move |db| {
-                let rows = merged.iter().map(|((owner, place, item), count)| goods::cells(*owner, place, item, *count));
-                db.upsert(&ITEM, rows.flatten())
-            });
-        }
-        Ok(())
     }
 
     /// Characters never hold a zone up: those whose zone is gone come back at the start.
@@ -194,6 +166,7 @@ impl Survey<'_> {
         for table in tables.values().map(|table| quote(&table.name)) {
             for (zone, _) in renames.zones.iter().filter(|(_, now)| now.is_none()) {
                 let doomed = format!("FROM {table} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER}");
+                self.goods_scope.everything = true;
                 let zone = [zone.to_string().into()];
                 self.later(move |db| {
                     goods::clear_all(db, &format!("SELECT id {doomed}"), &zone)?;

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{hints, survey::Survey};
+use super::{hints, misfits::Misfits, survey::Survey};
 use crate::{
-    model::{Id, Map, Name, Problem, Property, Template, Values, suggest},
+    model::{Map, Name, Problem, Property, Template, Values, suggest},
     script::Migration,
     store::{
         error::{Error, Result},
@@ -14,9 +14,6 @@ use crate::{
         sql::Cell,
     },
 };
-
-/// How many different faults of one property a problem quotes.
-const EXAMPLES: usize = 3;
 
 /// A saved table whose rows belong to one of today's templates.
 pub struct Source<'a> {
@@ -111,13 +108,6 @@ impl<'a> Recipe<'a> {
     }
 }
 
-/// The rows that one property's type refuses.
-#[derive(Default)]
-struct Misfits {
-    count: u64,
-    examples: BTreeMap<String, Id>,
-}
-
 impl Survey<'_> {
     /// Reads the source only if something about it changed. With `all`, unchanged rows are written too.
     pub(super) fn rework(
@@ -195,32 +185,14 @@ impl Survey<'_> {
             self.problems.push(Problem::new(&last, 1, message));
         }
         for (name, misfits) in misfits {
-            let migrated = if last.is_empty() { "" } else { "after the migrations, " };
-            let message = misfits.describe(migrated, &to.template, name, &hints::next_migration(self.content));
+            let what = format!("{} of `{}`", hints::entities(misfits.count), to.template);
+            let message =
+                misfits.describe(!last.is_empty(), &what, &to.template, name, &hints::next_migration(self.content));
             self.problems.push(hints::at_property(self.content, &to.template, name, message));
         }
         if changed > 0 {
             self.step(format!("Change values in {} of `{}`.", hints::entities(changed), to.template));
         }
         Ok(rework)
-    }
-}
-
-impl Misfits {
-    fn note(&mut self, fault: String, id: Id) {
-        self.count += 1;
-        if self.examples.len() < EXAMPLES {
-            self.examples.entry(fault).or_insert(id);
-        }
-    }
-
-    fn describe(&self, when: &str, template: &str, property: &str, file: &str) -> String {
-        let examples: Vec<_> = self.examples.iter().map(|(fault, id)| format!("in {id} it {fault}")).collect();
-        format!(
-            "{when}the property `{property}` no longer fits {} of `{template}`: {}. To map the old values, add the \
-             migration {file} with `def migrate_{template}(row):`, and set `row[\"{property}\"]` there",
-            hints::entities(self.count),
-            examples.join("; ")
-        )
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::holdings::GoodsScope;
 use super::names::{Names, Renames};
 use crate::{
     content::Content,
@@ -48,6 +49,9 @@ pub struct Survey<'a> {
     pub lineage: BTreeMap<Name, Vec<Name>>,
     pub evolved: Evolved,
     pub operations: Vec<Operation>,
+    pub goods_scope: GoodsScope,
+    /// As in the schema.
+    pub minted: u64,
     pub problems: Vec<Problem>,
 }
 
@@ -55,6 +59,10 @@ impl Survey<'_> {
     /// What gives the holdings that meet a condition, in the format that the database has now.
     pub fn goods_reader<F: FnMut(Id, Holding)>(&self) -> fn(&mut Db, &str, &[Cell], F) -> Result<()> {
         if self.tables.contains_key("dormouse_unique_item") { goods::each } else { goods::each_stack }
+    }
+
+    pub fn has_table_rows(&self) -> bool {
+        self.tables.contains_key("dormouse_table_row")
     }
 
     pub fn step(&mut self, sentence: String) {

@@ -74,6 +74,7 @@ impl Survey<'_> {
                         "Discard the template `{name}`: {how_many}, their items, and the table {}.",
                         table.name
                     ));
+                    self.goods_scope.everything = true;
                     let owners = format!("SELECT id FROM {}", quote(&table.name));
                     self.later(move |db| goods::clear_all(db, &owners, &[]));
                     self.drop_table(&table.name);

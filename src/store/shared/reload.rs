@@ -21,7 +21,7 @@ use crate::{
 pub enum ReloadOutcome {
     Pending,
     Dropped,
-    Made(Evolved),
+    Made(Box<Evolved>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -72,7 +72,7 @@ impl Store {
                 match db.one("SELECT outcome FROM dormouse_cluster WHERE reload = $1", &[reload.into()], read)? {
                     Some(Outcome { migrated, renames }) => {
                         *shared.write() = Layout::new(&entry::schema(db)?, &content.rules.definitions).into();
-                        Ok(ReloadOutcome::Made(Evolved { steps: Vec::new(), migrated, renames }))
+                        Ok(ReloadOutcome::Made(Evolved { steps: Vec::new(), migrated, renames }.into()))
                     }
                     None if led => Ok(ReloadOutcome::Pending),
                     None => Ok(ReloadOutcome::Dropped),

@@ -96,6 +96,7 @@ pub struct Dialect {
     pub all_columns: &'static str,
     /// Whether another program's tables may lie beside a world's.
     pub shared: bool,
+    pub has_sequences: bool,
     /// Whether tables are defined by statements in `sqlite_schema`.
     has_schema_text: bool,
     pub type_name: fn(Storage) -> &'static str,
@@ -240,9 +241,23 @@ impl Db {
 
     /// Inserts or updates rows, whose cells come end to end. Columns outside the shape keep their values.
     pub fn upsert<'a>(&mut self, shape: &Shape, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
+        self.accumulate(shape, &[], cells)
+    }
+
+    /// As [`Db::upsert`], but adds to the columns in `sums`. No two of the rows may have one key.
+    pub fn accumulate<'a>(
+        &mut self,
+        shape: &Shape,
+        sums: &[&str],
+        cells: impl IntoIterator<Item = Cell<'a>>,
+    ) -> Result<()> {
         let statement = |dialect: &Dialect| {
             let (keys, rest) = shape.columns.split_at(shape.keys);
-            let updates: Vec<_> = rest.iter().map(|name| format!("{name} = excluded.{name}")).collect();
+            let update = |name: &String| match sums.contains(&name.trim_matches('"')) {
+                true => format!("{name} = excluded.{name} + {}.{name}", shape.table),
+                false => format!("{name} = excluded.{name}"),
+            };
+            let updates: Vec<_> = rest.iter().map(update).collect();
             let action = if rest.is_empty() { "NOTHING".into() } else { format!("UPDATE SET {}", updates.join(", ")) };
             format!(
                 "INSERT INTO {} ({}) {} ON CONFLICT ({}) DO {action}",
@@ -257,10 +272,21 @@ impl Db {
 
     /// Deletes the rows whose first `width` columns are among `cells`.
     pub fn delete<'a>(&mut self, shape: &Shape, width: usize, cells: impl IntoIterator<Item = Cell<'a>>) -> Result<()> {
+        self.delete_if(shape, width, "TRUE", cells)
+    }
+
+    /// The same, for those that also meet a condition.
+    pub fn delete_if<'a>(
+        &mut self,
+        shape: &Shape,
+        width: usize,
+        condition: &str,
+        cells: impl IntoIterator<Item = Cell<'a>>,
+    ) -> Result<()> {
         let types = &shape.types[..width];
         let statement = |dialect: &Dialect| {
             let columns = shape.columns[..width].join(", ");
-            format!("DELETE FROM {} WHERE ({columns}) {}", shape.table, (dialect.among_rows)(types))
+            format!("DELETE FROM {} WHERE {condition} AND ({columns}) {}", shape.table, (dialect.among_rows)(types))
         };
         self.for_rows(statement, types, cells)
     }

@@ -20,6 +20,7 @@ static DIALECT: Dialect = Dialect {
     all_columns: "SELECT table_name::text, column_name::text FROM information_schema.columns \
                   WHERE table_schema = current_schema()",
     shared: true,
+    has_sequences: true,
     has_schema_text: false,
     type_name: |storage| match storage {
         Storage::Int => "bigint",

@@ -18,6 +18,7 @@ static DIALECT: Dialect = Dialect {
     boot_of_id: "CAST(id AS INTEGER)",
     all_columns: "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'",
     shared: false,
+    has_sequences: false,
     has_schema_text: true,
     type_name: |storage| match storage {
         Storage::Int => "INTEGER",

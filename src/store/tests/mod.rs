@@ -22,6 +22,7 @@ macro_rules! on_both_databases {
 mod accounts;
 mod evolution;
 mod failure;
+mod history;
 mod hooks;
 mod hosts;
 mod opening;

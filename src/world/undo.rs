@@ -1,0 +1,92 @@
+//! Takes back what one cause gave, from those who still have it.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use sha2::{Digest, Sha256};
+use tokio::sync::Mutex;
+
+use super::{
+    handle::World,
+    staff::{Nobody, unless_absent},
+};
+use crate::{
+    entity::{Command, Outcome},
+    model::{Holding, Id, Name, Refusal, Share, Undo, UndoReport},
+    store::Gain,
+};
+
+/// One at a time, so that the second of two clicks finds what the first has taken.
+static TURN: Mutex<()> = Mutex::const_new(());
+
+impl UndoReport {
+    fn add(&mut self, share: &Share, taken: u64) {
+        let part = |count| (count > 0).then(|| Share { count, ..share.clone() });
+        self.take.extend(part(taken));
+        self.spent.extend(part(share.count - taken));
+    }
+}
+
+impl World {
+    pub async fn undo(&self, Undo { cause, since, until, item, dry_run, expect }: Undo) -> Result<UndoReport, Refusal> {
+        let span = [since.unwrap_or(0), until.unwrap_or(u64::MAX).min(self.now())];
+        if since.zip(until).is_some_and(|(since, until)| since > until) {
+            return Err(Refusal::bad_request("`since` must not be after `until`"));
+        }
+        if !self.store().is_recording() {
+            return Err(Refusal::new("not_allowed", "This server keeps no history, so it cannot undo a cause."));
+        }
+        let _turn = TURN.lock().await;
+        self.save().await?;
+        let mut found = self.store().gains(cause, item, span).await?;
+        let mut owners: Vec<Id> = found.gains.iter().map(|gain| gain.share.owner).collect();
+        owners.dedup();
+        let characters = self.store().account_names(owners).await?;
+        let characters: BTreeMap<Id, _> = characters.into_iter().map(|character| (character.id, character)).collect();
+
+        let mut plan = UndoReport::default();
+        for Gain { share, held } in &mut found.gains {
+            // A parcel, or a chest in a closed copy of a zone, is out of reach for now.
+            held.retain(|(holder, _)| characters.contains_key(holder) || self.template_of(*holder).is_some());
+            plan.add(share, held.iter().fold(0u64, |sum, (_, held)| sum.saturating_add(held.count)).min(share.count));
+        }
+        let digest = Sha256::digest(serde_json::json!([plan.take, plan.spent]).to_string());
+        plan.fingerprint = format!("{digest:.32x}");
+        if expect.is_some_and(|expected| expected != plan.fingerprint) {
+            return Err(Refusal::new("changed", "What would be taken has changed since that plan; read it again."));
+        }
+        if dry_run {
+            return Ok(plan);
+        }
+
+        let mut report = UndoReport { fingerprint: plan.fingerprint, ..UndoReport::default() };
+        for gains in found.gains.chunk_by(|one, other| one.share.owner == other.share.owner) {
+            // Only its zone may change a character's bag, so one that is away comes in for a moment.
+            let carries = gains.iter().any(|gain| gain.held.iter().any(|(holder, _)| *holder == gain.share.owner));
+            let away = characters.get(&gains[0].share.owner).filter(|it| carries && self.template_of(it.id).is_none());
+            let visit = match away {
+                Some(character) => Some(self.enter(character.clone(), Arc::new(Nobody), None).await?),
+                None => None,
+            };
+            for gain in gains {
+                report.add(&gain.share, self.take_back(gain, &found.cause).await?);
+            }
+            if let Some(visit) = visit {
+                visit.leave().await;
+            }
+        }
+        self.save().await.map(|()| report)
+    }
+
+    async fn take_back(&self, Gain { share, held }: &Gain, cause: &Name) -> Result<u64, Refusal> {
+        let mut owed = share.count;
+        for (holder, held) in held {
+            if owed > 0 {
+                let command = Command::TakeBack(Holding { count: owed, ..held.clone() }, cause.clone());
+                if let Some(Outcome::Taken(count)) = unless_absent(self.command(*holder, command).await)? {
+                    owed -= count;
+                }
+            }
+        }
+        Ok(share.count - owed)
+    }
+}
