@@ -1,18 +1,7 @@
 //! The records of entities whose delete can be undone.
 
-use std::sync::LazyLock;
-
-use super::{
-    Store,
-    sql::{
-        Cell, Shape,
-        Storage::{Int, Text},
-    },
-};
+use super::{Store, sql::Cell};
 use crate::model::{Deleted, Id, Millis, Refusal};
-
-pub static DELETED: LazyLock<Shape> =
-    LazyLock::new(|| Shape::new(Deleted::TABLE, 1, [("id", Text), ("at", Int), ("record", Text)]));
 
 fn oldest_kept(now: Millis) -> Cell<'static> {
     Cell::Int(now.saturating_sub(Deleted::KEPT_MS) as i64)

@@ -54,7 +54,7 @@ pub enum Access {
     Write,
 }
 
-pub struct Link {
+pub struct DbConnection {
     address: Address,
     access: Access,
     db: Option<Db>,
@@ -65,7 +65,7 @@ pub struct Link {
     mends_itself: bool,
 }
 
-impl Link {
+impl DbConnection {
     /// Connects when first used.
     pub fn new(address: Address, access: Access) -> Self {
         Self { address, access, db: None, pulse: Pulse::default(), claim: None, mends_itself: true }

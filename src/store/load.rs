@@ -10,7 +10,7 @@ use super::{
     format::{MAP_OBJECT, NOT_A_CHARACTER},
     goods,
     layout::Layout,
-    link::{Access, Link},
+    link::{Access, DbConnection},
     occupancy,
     sql::{Cell, Db},
     table_rows,
@@ -60,7 +60,7 @@ pub fn placed(row: &[Cell]) -> Result<Placed> {
 }
 
 /// An entity as it will be once `waiting` is written. The database is not asked when that says it all.
-pub fn character(link: &mut Link, layout: &Layout, id: Id, waiting: Entry) -> Result<Option<Record>> {
+pub fn character(link: &mut DbConnection, layout: &Layout, id: Id, waiting: Entry) -> Result<Option<Record>> {
     let mut entry = Entry::default();
     let settled = !waiting.deleted_from.is_empty() || waiting.clears_items && waiting.row.is_some();
     if !settled {

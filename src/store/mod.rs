@@ -12,6 +12,7 @@ mod error;
 mod evolve;
 mod format;
 mod goods;
+mod handle;
 mod history;
 mod history_calls;
 mod hook_queue;
@@ -30,8 +31,10 @@ mod reader;
 mod rows;
 mod scratch;
 mod shared;
+mod signing_in;
 mod sql;
 mod staff;
+mod staff_tables;
 mod table_rows;
 #[cfg(test)]
 mod tests;
@@ -40,16 +43,16 @@ mod uniques;
 mod upgrade;
 mod writer;
 
-use std::{io, sync::Arc, thread, time::Duration};
+use std::{io, sync::Arc, thread};
 
-pub use accounts::{FirstTime, Identity, TokenWatch};
+pub use accounts::{Identity, TokenWatch};
 pub use error::OpenError;
 pub use evolve::{Evolved, Renames};
+pub use handle::Store;
 pub use history::gains::Gain;
 pub use hook_queue::HookQueue;
 pub use hooks::Delivery;
 pub use offline::{audit, backup, plan};
-use parking_lot::RwLock;
 pub use queue::Stats;
 pub use scratch::Scratch;
 #[cfg(test)]
@@ -57,51 +60,23 @@ pub use scratch::audit_every_commit;
 #[cfg(test)]
 pub use shared::tests::{Broken, CommitFault, FakePostgres};
 pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
+pub use signing_in::FirstTime;
 pub use staff::LogQuery;
 use tokio::sync::oneshot;
 
 use self::{
-    accounts::{Hasher, Sessions},
+    accounts::Hasher,
     error::{Error, Result, unavailable},
     evolve::Evolution,
-    layout::Layout,
-    link::{Access, Address, Link},
-    queue::{Queue, STALL},
+    handle::{Engine, Handle},
+    link::{Access, Address, DbConnection},
     reader::Reader,
-    scratch::Manual,
     writer::{PATIENCE, Writer},
 };
 use crate::{
     content::Content,
     model::{Change, Id, Ids, Millis, Name, Placed, Problem, Record, Refusal},
 };
-
-#[derive(Clone)]
-pub struct Store(Arc<Handle>);
-
-struct Handle {
-    queue: Arc<Queue>,
-    layout: Arc<RwLock<Arc<Layout>>>,
-    ids: Arc<Ids>,
-    keeps_everything: bool,
-    engine: Engine,
-    hasher: Hasher,
-    sessions: Arc<Sessions>,
-    known_staff: staff::KnownStaff,
-    hooks: hooks::Hooks,
-}
-
-enum Engine {
-    /// The writer has a thread. A database in memory has one connection, so there the writer reads too.
-    Threaded(Option<Reader>),
-    Manual(Manual),
-}
-
-impl Drop for Handle {
-    fn drop(&mut self) {
-        self.queue.close(Box::new(|writer| drop(writer.close())));
-    }
-}
 
 impl Store {
     /// Locks the database, fits it to the content, and takes the next boot number. Blocks until that is durable.
@@ -201,7 +176,7 @@ impl Store {
         {
             // The last connection to close folds SQLite's log into the file, and only the writer may.
             let spare = reader.spare.clone();
-            let disconnect = move |link: &mut Link| {
+            let disconnect = move |link: &mut DbConnection| {
                 drop(spare.lock().take());
                 link.disconnect();
                 Ok(())
@@ -242,7 +217,7 @@ impl Store {
         }
         self.flush().await?;
         let (name, layout) = (Name::from(zone), self.0.layout.clone());
-        let load = move |link: &mut Link| {
+        let load = move |link: &mut DbConnection| {
             let layout = layout.read();
             link.transaction(Access::Read, |db| load::zone(db, &layout, &name, batch))
         };
@@ -284,88 +259,11 @@ impl Store {
         let evolved = match &self.0.engine {
             Engine::Threaded(Some(reader)) if dry_run => {
                 let survey =
-                    move |link: &mut Link| link.transaction(Access::Read, |db| Evolution::survey(db, &content));
+                    move |link: &mut DbConnection| link.transaction(Access::Read, |db| Evolution::survey(db, &content));
                 reader.read_at_length(survey).await.map(|surveyed| Ok(surveyed?.evolved))
             }
             _ => self.on_writer(move |writer| writer.evolve(&content, live, dry_run)).await,
         };
         evolved.unwrap_or_else(|| Err(down())).map_err(Error::into_problems)
-    }
-
-    async fn on_writer<T: Send + 'static>(&self, work: impl FnOnce(&mut Writer) -> T + Send + 'static) -> Option<T> {
-        if let Some(manual) = self.manual() {
-            return Some(work(&mut manual.writer.lock()));
-        }
-        let (reply, answer) = oneshot::channel();
-        self.0.queue.run(Box::new(|writer| drop(reply.send(work(writer)))));
-        answer.await.ok()
-    }
-
-    /// A short read, refused if the database fails or takes too long.
-    async fn look_up<T: Send + 'static>(
-        &self,
-        read: impl FnOnce(&mut Link) -> Result<T> + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let outcome = match &self.0.engine {
-            Engine::Threaded(Some(reader)) => {
-                let (reply, answer) = oneshot::channel();
-                reader.send(Box::new(|link| {
-                    if !reply.is_closed() {
-                        let _ = reply.send(read(link));
-                    }
-                }));
-                tokio::time::timeout(STALL, answer).await.ok().and_then(Result::ok)
-            }
-            _ => self.on_writer(|writer| read(&mut writer.link)).await,
-        };
-        outcome.unwrap_or_else(|| Err(Error::failed("it does not answer"))).map_err(|error| {
-            // In a still world, this may be the only sign that the database is down.
-            if self.healthy() {
-                log::error!("cannot read the database: {error}");
-                self.0.queue.run(Box::new(|writer| drop(writer.commit_or_probe(true))));
-            }
-            unavailable()
-        })
-    }
-
-    async fn read<T: Send + 'static>(
-        &self,
-        read: impl FnOnce(&mut sql::Db) -> Result<T> + Send + 'static,
-    ) -> Result<T, Refusal> {
-        self.look_up(|link| link.transaction(Access::Read, read)).await
-    }
-
-    /// A read that may be slow, on a connection of its own so that no sign-in waits for it.
-    async fn search<T: Send + 'static>(
-        &self,
-        read: impl FnOnce(&mut sql::Db) -> Result<T> + Send + 'static,
-    ) -> Result<T, Refusal> {
-        let Engine::Threaded(Some(reader)) = &self.0.engine else { return self.read(read).await };
-        let found = reader.read_at_length(|link| link.transaction(Access::Read, read)).await;
-        found.ok_or_else(unavailable)?.map_err(|error| {
-            log::error!("cannot read the database: {error}");
-            unavailable()
-        })
-    }
-
-    async fn once_committed<T>(&self, mut answer: oneshot::Receiver<T>) -> Result<T, Refusal> {
-        match self.manual() {
-            Some(manual) => {
-                let _ = manual.writer.lock().commit();
-                answer.try_recv().ok()
-            }
-            None => self.await_writer(answer, STALL).await,
-        }
-        .ok_or_else(unavailable)
-    }
-
-    /// Waits as long as the commit takes, unless the database goes silent for `patience`.
-    async fn await_writer<T>(&self, mut answer: oneshot::Receiver<T>, patience: Duration) -> Option<T> {
-        loop {
-            let left = patience.checked_sub(self.0.queue.silence())?;
-            if let Ok(answer) = tokio::time::timeout(left, &mut answer).await {
-                return answer.ok();
-            }
-        }
     }
 }

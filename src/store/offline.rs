@@ -12,7 +12,7 @@ use super::{
     evolve::Evolution,
     format::{self, FORMAT},
     history::{balances::Audit, tables},
-    link::{Access, Address, Link},
+    link::{Access, Address, DbConnection},
     sql::{
         Db,
         sqlite::{Sqlite, beside},
@@ -26,9 +26,11 @@ pub fn plan(url: &str, content: &Content) -> Result<Vec<String>, OpenError> {
     let address = Address::parse(url)?;
     let is_new = matches!(&address, Address::File(path) if !path.exists());
     let surveyed = if is_new { Address::Memory(None) } else { address.clone() };
-    outside_runtime(|| Link::new(surveyed, Access::Read).transaction(Access::Read, |db| Evolution::survey(db, content)))
-        .map(|evolution| evolution.evolved.steps)
-        .map_err(|error| OpenError::new(format_args!("start on the database {address}"), error))
+    outside_runtime(|| {
+        DbConnection::new(surveyed, Access::Read).transaction(Access::Read, |db| Evolution::survey(db, content))
+    })
+    .map(|evolution| evolution.evolved.steps)
+    .map_err(|error| OpenError::new(format_args!("start on the database {address}"), error))
 }
 
 /// Adds up the history, and compares it with what is held at the same instant.
@@ -42,7 +44,7 @@ pub fn audit(url: &str) -> Result<Audit, OpenError> {
     };
     let outcome = match &address {
         Address::File(path) if !path.exists() => Err(Error::failed("there is no such file")),
-        _ => outside_runtime(|| Link::new(address.clone(), Access::Read).transaction(Access::Read, add_up)),
+        _ => outside_runtime(|| DbConnection::new(address.clone(), Access::Read).transaction(Access::Read, add_up)),
     };
     outcome.map_err(|error| OpenError::new(format_args!("audit the database {address}"), error))
 }
@@ -59,7 +61,7 @@ pub fn backup(url: &str, target: &Path) -> Result<(), OpenError> {
             Err(Error::failed("an older database's `-wal` file is there, which SQLite would mix into the copy"))
         }
         Address::File(path) => {
-            match Link::new(address.clone(), Access::Read).transaction(Access::Read, format::inspect) {
+            match DbConnection::new(address.clone(), Access::Read).transaction(Access::Read, format::inspect) {
                 Ok((_, 1..)) => copy(path, target),
                 Ok((_, 0)) => Err(Error::failed("it is not a Dormouse database")),
                 Err(error) => Err(error),

@@ -10,7 +10,6 @@ use super::{
     batch::{Batch, Entry},
     error::Error,
     sql::Pulse,
-    writer::Writer,
 };
 use crate::model::{Change, Id, MAX_DURATION, Millis};
 
@@ -36,7 +35,10 @@ pub struct Stats {
     pub commit_seconds: f64,
 }
 
-pub type Job = Box<dyn FnOnce(&mut Writer) + Send>;
+/// Work for the writer, which is a `W`.
+pub type Job<W> = Box<dyn FnOnce(&mut W) + Send>;
+
+type Jobs<W> = VecDeque<Job<W>>;
 
 /// Those who wait for one commit. A reply that is dropped means that it failed.
 #[derive(Default)]
@@ -47,12 +49,12 @@ pub struct Waiters {
 }
 
 #[derive(Default)]
-struct State {
+struct State<J> {
     batch: Batch,
     /// The batch that is being written.
     flying: Option<Arc<Batch>>,
     waiters: Waiters,
-    jobs: VecDeque<Job>,
+    jobs: J,
     due: Option<Instant>,
     /// The wait before the next try. Only set while commits fail.
     backoff: Option<Duration>,
@@ -64,8 +66,8 @@ struct State {
     stats: Stats,
 }
 
-pub struct Queue {
-    state: Mutex<State>,
+pub struct Queue<W> {
+    state: Mutex<State<Jobs<W>>>,
     bell: Condvar,
     /// The bell, for a simulated writer.
     #[cfg(test)]
@@ -74,7 +76,7 @@ pub struct Queue {
     pub pulse: Pulse,
 }
 
-impl Queue {
+impl<W> Queue<W> {
     pub fn new(save_every: Millis, pulse: Pulse) -> Self {
         let save_every = Duration::from_millis(save_every.min(MAX_DURATION));
         Self {
@@ -100,7 +102,7 @@ impl Queue {
         if state.closed || !state.jobs.is_empty() { Some(Instant::now()) } else { state.due }
     }
 
-    fn commit_within(&self, state: &mut State, wait: Duration) {
+    fn commit_within(&self, state: &mut State<Jobs<W>>, wait: Duration) {
         let due = Instant::now() + wait;
         if state.due.is_none_or(|before| due < before) {
             state.due = Some(due);
@@ -154,7 +156,7 @@ impl Queue {
         self.join(|waiters, reply| waiters.sign_ins.push((sign_in, reply)))
     }
 
-    pub fn run(&self, job: Job) {
+    pub fn run(&self, job: Job<W>) {
         let mut state = self.state.lock();
         if !state.closed {
             state.jobs.push_back(job);
@@ -163,7 +165,7 @@ impl Queue {
     }
 
     /// Takes nothing more. `last` is the writer's last job. False if it was closed before.
-    pub fn close(&self, last: Job) -> bool {
+    pub fn close(&self, last: Job<W>) -> bool {
         let mut state = self.state.lock();
         let was_open = !mem::replace(&mut state.closed, true);
         if was_open {
@@ -174,7 +176,7 @@ impl Queue {
     }
 
     /// Sleeps until a commit is due or there is a job, and says which. `None` when all is over.
-    pub fn wait(&self) -> Option<(bool, Option<Job>)> {
+    pub fn wait(&self) -> Option<(bool, Option<Job<W>>)> {
         let mut state = self.state.lock();
         loop {
             match (state.due.is_some_and(|due| due <= Instant::now()), state.jobs.pop_front()) {
@@ -225,7 +227,7 @@ impl Queue {
         batch: Arc<Batch>,
         mut thens: Vec<Box<dyn FnOnce() + Send>>,
         error: &Error,
-    ) -> impl Sized + use<> {
+    ) -> impl Sized + use<W> {
         let mut state = self.state.lock();
         state.flying = None;
         let newer = mem::replace(&mut state.batch, Arc::into_inner(batch).expect("only the writer holds a batch"));

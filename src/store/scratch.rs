@@ -1,18 +1,16 @@
 //! The store for the simulator: the same code with no thread, and commits only when told.
 
-use std::{
-    collections::VecDeque,
-    sync::{
-        Arc, Weak,
-        atomic::{AtomicU64, Ordering},
-    },
+use std::sync::{
+    Arc, Weak,
+    atomic::{AtomicU64, Ordering},
 };
 
 use parking_lot::Mutex;
 
 use super::{
-    Engine, Handle, OpenError, Store,
     batch::{Batch, Entry},
+    error::OpenError,
+    handle::{Engine, Handle, Manual, Store},
     link::Address,
     sql::sqlite::Sqlite,
     writer::Writer,
@@ -56,12 +54,6 @@ impl Scratch {
         *self.last.lock() = Arc::downgrade(&store.0);
         Ok(store)
     }
-}
-
-pub struct Manual {
-    pub writer: Box<Mutex<Writer>>,
-    /// Those to `write` that have not reached the queue.
-    pub calls: Mutex<VecDeque<Vec<Change>>>,
 }
 
 impl Manual {
@@ -119,10 +111,6 @@ impl Store {
     /// How many calls to `write` wait.
     pub fn waiting(&self) -> usize {
         self.manual().map_or(0, |manual| manual.calls.lock().len())
-    }
-
-    pub(super) fn manual(&self) -> Option<&Manual> {
-        if let Engine::Manual(manual) = &self.0.engine { Some(manual) } else { None }
     }
 
     fn take_calls(&self, most: usize) -> Vec<Vec<Change>> {

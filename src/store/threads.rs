@@ -5,12 +5,12 @@ use std::{panic, sync::Arc, thread};
 use tokio::sync::{Semaphore, oneshot};
 
 /// Runs each piece of work on a thread of its own, only so many at a time. Idle, it has no thread.
-pub struct Crew {
+pub struct BlockingPool {
     name: &'static str,
     turns: Arc<Semaphore>,
 }
 
-impl Crew {
+impl BlockingPool {
     pub fn new(name: &'static str, size: usize) -> Self {
         Self { name, turns: Semaphore::new(size).into() }
     }

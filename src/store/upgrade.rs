@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use super::{
-    accounts::tables as accounts,
+    accounts,
     copies::COPY,
     error::Result,
     format::{self, ACCOUNT, Claim, FORMAT, ITEM, MAP_OBJECT, META, MIGRATION, Schema, TOKEN},
@@ -13,7 +13,7 @@ use super::{
     painted::PAINTED,
     parcel_rows::PARCEL,
     sql::{Db, Shape, Storage, quote},
-    staff,
+    staff_tables,
     table_rows::TABLE_ROW,
     uniques::UNIQUE_ITEM,
 };
@@ -54,20 +54,20 @@ static FORMATS: [&[Step]; FORMAT as usize] = [
         Step::Index(&COPY, "open, name"),
         // Accounts.
         Step::Column("token", "issued", Storage::Int),
-        Step::Table(&accounts::ENDED_TOKEN, ""),
-        Step::Table(&accounts::IDENTITY, ""),
-        Step::Index(&accounts::IDENTITY, "account"),
-        Step::Table(&accounts::LIKENESS, ""),
-        Step::Index(&accounts::LIKENESS, "account"),
-        Step::Fill(accounts::upgrade),
+        Step::Table(&accounts::tables::ENDED_TOKEN, ""),
+        Step::Table(&accounts::tables::IDENTITY, ""),
+        Step::Index(&accounts::tables::IDENTITY, "account"),
+        Step::Table(&accounts::tables::LIKENESS, ""),
+        Step::Index(&accounts::tables::LIKENESS, "account"),
+        Step::Fill(accounts::tables::upgrade),
         // Staff and hooks.
-        Step::Table(&super::deleted::DELETED, ""),
-        Step::Table(&staff::MEMBER, ", UNIQUE (hash)"),
-        Step::Table(&staff::SANCTION, ""),
-        Step::Table(&staff::LOG, ""),
-        Step::Index(&staff::LOG, "subject, key"),
-        Step::Index(&staff::LOG, "member, key"),
-        Step::Fill(staff::index_deposits),
+        Step::Table(&staff_tables::DELETED, ""),
+        Step::Table(&staff_tables::MEMBER, ", UNIQUE (hash)"),
+        Step::Table(&staff_tables::SANCTION, ""),
+        Step::Table(&staff_tables::LOG, ""),
+        Step::Index(&staff_tables::LOG, "subject, key"),
+        Step::Index(&staff_tables::LOG, "member, key"),
+        Step::Fill(staff_tables::index_deposits),
         Step::Table(&super::hooks::NOTIFICATION, ""),
         Step::Index(&super::hooks::NOTIFICATION, "hook, due, id"),
         // History.

@@ -18,7 +18,7 @@ use super::{
     format::{self, Claim, Schema},
     history::{self, tables::HOUR},
     layout::Layout,
-    link::{Access, Address, Link},
+    link::{Access, Address, DbConnection},
     queue::{Queue, Waiters},
 };
 use crate::{
@@ -35,8 +35,8 @@ const PRUNED_AT_ONCE: usize = 4096;
 const PAUSE: Duration = Duration::from_millis(200);
 
 pub struct Writer {
-    pub link: Link,
-    pub queue: Arc<Queue>,
+    pub link: DbConnection,
+    pub queue: Arc<Queue<Self>>,
     /// Locked for writing while a reload changes the tables.
     pub layout: Arc<RwLock<Arc<Layout>>>,
     pub ids: Arc<Ids>,
@@ -56,9 +56,9 @@ impl Writer {
     pub fn open(address: &Address, content: &Content, save_every: Millis) -> Result<Self> {
         // Merely opening a file for writing changes it, so one that is not ours is refused before that.
         if matches!(address, Address::File(path) if path.exists()) {
-            Link::new(address.clone(), Access::Read).transaction(Access::Read, format::inspect)?;
+            DbConnection::new(address.clone(), Access::Read).transaction(Access::Read, format::inspect)?;
         }
-        let mut link = Link::new(address.clone(), Access::Write);
+        let mut link = DbConnection::new(address.clone(), Access::Write);
         let (evolution, claim) = link.transaction(Access::Write, |db| {
             let mut evolution = Evolution::survey(db, content)?;
             evolution.apply(db)?;
@@ -74,7 +74,7 @@ impl Writer {
         Ok(Self::around(link, &evolution.schema, content, claim.boot, save_every))
     }
 
-    pub fn around(link: Link, schema: &Schema, content: &Content, boot: u32, save_every: Millis) -> Self {
+    pub fn around(link: DbConnection, schema: &Schema, content: &Content, boot: u32, save_every: Millis) -> Self {
         Self {
             queue: Queue::new(save_every, link.pulse.clone()).into(),
             layout: RwLock::new(Layout::new(schema, &content.rules.definitions).into()).into(),

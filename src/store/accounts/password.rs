@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     model::Refusal,
-    store::{error::unavailable, threads::Crew},
+    store::{error::unavailable, threads::BlockingPool},
 };
 
 const PASSWORD_LENGTH: RangeInclusive<usize> = 8..=256;
@@ -28,7 +28,7 @@ pub fn admit(password: &str) -> Result<String, Refusal> {
 
 pub struct Hasher {
     /// None in the simulator, which hashes on the spot.
-    crew: Option<Crew>,
+    crew: Option<BlockingPool>,
     room: Semaphore,
 }
 
@@ -36,7 +36,7 @@ impl Hasher {
     /// Leaves half of the cores to the game.
     pub fn new(threaded: bool) -> Self {
         let size = thread::available_parallelism().map_or(1, |cores| (cores.get() / 2).clamp(1, MAX_HASHES_AT_ONCE));
-        Self { crew: threaded.then(|| Crew::new("password", size)), room: Semaphore::new(MAX_HASHES_WAITING) }
+        Self { crew: threaded.then(|| BlockingPool::new("password", size)), room: Semaphore::new(MAX_HASHES_WAITING) }
     }
 
     pub async fn hash(&self, password: String) -> Result<String, Refusal> {

@@ -38,7 +38,7 @@ pub enum Grounds {
     Password(String),
     ChangedPassword { old: String, new: String },
     Identity(Identity),
-    Link { identity: Identity, token: String },
+    DbConnection { identity: Identity, token: String },
 }
 
 /// The hashes of the tokens that the sign-in ended.
@@ -100,7 +100,7 @@ impl SignIn {
                 Ok(unless(found(db, sql, &[account, old.as_str().into(), new.as_str().into()])?, bad_credentials))
             }
             Grounds::Identity(identity) => Ok(unless(self.owns(db, identity)?, bad_credentials)),
-            Grounds::Link { identity, token } => {
+            Grounds::DbConnection { identity, token } => {
                 if !renew(db, token, self.issued)? {
                     return Ok(Some(bad_token()));
                 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     model::{Holding, Id, Millis, Name, Share},
-    store::{error::Result, goods, sql::Db},
+    store::{error::Result, goods, sql::Db, staff_tables::IS_DEPOSIT},
 };
 
 /// A pile or a parcel has few entries. One with more is not followed.
@@ -61,8 +61,7 @@ pub fn gains(db: &mut Db, cause: &str, item: Option<String>, mut span: [Millis; 
         if !by_owner.contains_key(&owner) {
             let (mut all, key) = (Vec::new(), [owner.into()]);
             goods::each(db, "owner = $1", &key, |holder, held| all.push((holder, held)))?;
-            // The second test is the one that the index of deposits is made with.
-            goods::each(db, "place = $1 AND place < 'a'", &key, |holder, held| all.push((holder, held)))?;
+            goods::each(db, &format!("place = $1 AND {IS_DEPOSIT}"), &key, |holder, held| all.push((holder, held)))?;
             by_owner = BTreeMap::from([(owner, all)]);
         }
         let is_like = |held: &Holding| held.item == item && held.unique.as_ref().map(|unique| unique.id) == id;

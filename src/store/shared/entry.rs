@@ -16,7 +16,7 @@ use crate::{
         evolve::Evolution,
         format::{self, ARRIVAL, Claim, Schema},
         layout::Layout,
-        link::{Access, Address, Link},
+        link::{Access, Address, DbConnection},
         sql::{Cell, Db, server::WORLD_LOCK},
         threads,
         writer::Writer,
@@ -77,7 +77,7 @@ pub fn first(
     (name, inbox): (String, String),
 ) -> Result<Writer> {
     let mut me = Membership { coordinator, name, inbox, schema: String::new() };
-    let mut link = Link::new(address.clone(), Access::Write);
+    let mut link = DbConnection::new(address.clone(), Access::Write);
     connect(&mut link, &mut me, ENTRY_WAIT)?;
     if link.transaction(Access::Write, |db| others_may_return(db, content))? {
         link.disconnect();
@@ -138,7 +138,7 @@ fn random() -> Result<u64> {
 }
 
 /// Ends with the entry lock held.
-fn connect(link: &mut Link, me: &mut Membership, patience: Duration) -> Result<()> {
+fn connect(link: &mut DbConnection, me: &mut Membership, patience: Duration) -> Result<()> {
     link.adopt(|| me.coordinator.connect())?;
     me.schema = link.transaction(Access::Write, |db| {
         if !holds(db, "SELECT current_setting('server_version_num')::int >= 140000", &[])? {

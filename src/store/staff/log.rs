@@ -1,25 +1,12 @@
 //! Who did what. An entry names an account by its id alone, so that erasing the account takes its name from here too.
 
-use std::sync::LazyLock;
-
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
     model::{Id, Refusal, StaffEntry, one_line},
-    store::{
-        Store,
-        sql::{
-            Cell, Shape,
-            Storage::{Int, Text},
-        },
-    },
+    store::{Store, sql::Cell},
 };
-
-pub static LOG: LazyLock<Shape> = LazyLock::new(|| {
-    let texts = ["member", "action", "target", "subject", "detail"].map(|name| (name, Text));
-    Shape::new(StaffEntry::TABLE, 1, [("key", Text), ("at", Int)].into_iter().chain(texts))
-});
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -1,36 +1,18 @@
 //! Named tokens, each with a role.
 
-use std::{collections::BTreeMap, sync::LazyLock};
-
-use parking_lot::Mutex;
-
 use crate::{
     model::{Millis, Refusal, Role, StaffMember, one_line},
     store::{
         Store,
         accounts::Token,
         error::{Error, Result},
-        sql::{
-            Cell, Shape,
-            Storage::{Int, Text},
-        },
+        sql::Cell,
+        staff_tables::MEMBER,
     },
 };
 
 const MAX_NAME_CHARACTERS: usize = 64;
 const MAX_MEMBERS: i64 = 1000;
-
-pub static MEMBER: LazyLock<Shape> = LazyLock::new(|| {
-    Shape::new(
-        "dormouse_staff",
-        1,
-        [("name_key", Text), ("name", Text), ("role", Text), ("added", Int), ("hash", Text)],
-    )
-});
-
-/// Who each token was when it was last used, by its hash. Staff are needed most while the database is down.
-#[derive(Default)]
-pub struct KnownStaff(Mutex<BTreeMap<String, StaffMember>>);
 
 fn member(row: &[Cell]) -> Result<StaffMember> {
     let (name, role) = (row[1].text()?, row[2].text()?);

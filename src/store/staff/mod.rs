@@ -5,9 +5,4 @@ mod members;
 mod sanctions;
 mod search;
 
-pub use self::{
-    log::{LOG, LogQuery},
-    members::{KnownStaff, MEMBER},
-    sanctions::{SANCTION, is_being_erased},
-    search::index_deposits,
-};
+pub use self::{log::LogQuery, sanctions::is_being_erased};

@@ -1,23 +1,14 @@
 //! Bans and mutes. Staff's and scripts' are stored apart, so that a script cannot shorten a moderator's.
 
-use std::sync::LazyLock;
-
 use crate::{
     model::{Id, Millis, Refusal, Sanction, SanctionKind},
     store::{
         Store, accounts,
         error::Result,
-        sql::{
-            Cell, Db, Shape,
-            Storage::{Int, Text},
-        },
+        sql::{Cell, Db},
+        staff_tables::SANCTION,
     },
 };
-
-pub static SANCTION: LazyLock<Shape> = LazyLock::new(|| {
-    let texts = ["account", "kind", "source", "reason", "member"].map(|name| (name, Text));
-    Shape::new(Sanction::TABLE, 3, texts.into_iter().chain([("at", Int), ("until", Int)]))
-});
 
 /// The longest of each kind that holds now, the ban first.
 pub fn sanctions_on(db: &mut Db, account: Id, now: Millis) -> Result<Vec<Sanction>> {

@@ -8,20 +8,10 @@ use crate::{
         accounts::AccountName,
         error::Result,
         sql::{Cell, Db},
+        staff_tables::IS_DEPOSIT,
         uniques,
     },
 };
-
-/// A deposit's place is its depositor's id. Those begin with a digit, so moves between bags never touch the index.
-const IS_DEPOSIT: &str = "place < 'a'";
-
-pub fn index_deposits(db: &mut Db) -> Result<()> {
-    db.execute(&format!("CREATE INDEX dormouse_deposits ON item (place) WHERE {IS_DEPOSIT}"), &[])?;
-    db.execute(
-        &format!("CREATE INDEX dormouse_unique_deposits ON dormouse_unique_item (place) WHERE {IS_DEPOSIT}"),
-        &[],
-    )
-}
 
 /// Those whose rows meet `condition`, each with its key.
 fn summaries(db: &mut Db, condition: &str, parameters: &[Cell], now: Millis) -> Result<Vec<(AccountSummary, String)>> {
