@@ -78,6 +78,7 @@ impl Turn<'_> {
             Mail::Committed(aftermath) => self.hear_aftermath(*aftermath),
             Mail::Relay(route, event) => self.relay(route, event),
             Mail::Reload { changes, resend_zone } => self.apply_reload(&changes, resend_zone),
+            Mail::Gather(_) if !self.entity.saved => {}
             Mail::Gather(records) => records.lock().push(self.entity.record(&self.zone.name)),
         }
     }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Millis, Name};
+use super::{Holding, Id, Millis, Name};
 
 /// Goods that were made, handed over or destroyed.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -19,6 +19,13 @@ pub struct HistoryEntry {
     pub id: Option<Id>,
     /// A script's line, such as `scripts/shop.py:12`, or a template's behavior, such as `oak.resource`.
     pub cause: Name,
+}
+
+impl HistoryEntry {
+    pub fn destroyed(at: Millis, owner: Id, held: &Holding, cause: Name) -> Box<Self> {
+        let (item, id) = (held.item.clone(), held.unique.as_ref().map(|unique| unique.id));
+        Box::new(Self { at, from: Some(owner), to: None, item, count: held.count, id, cause })
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ActiveEffect, Evacuation, Facing, HistoryEntry, Holding, Id, Map, Name, Notification, Parcel, Placement, Row, TableRow, Tile,
-    Value,
+    ActiveEffect, Evacuation, Facing, HistoryEntry, Holding, Id, Map, Name, Notification, Parcel, Placement, Row,
+    TableRow, Tile, Value,
 };
 
 /// Property values by name. One that is absent has its template's default.

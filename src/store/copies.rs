@@ -23,6 +23,7 @@ pub fn evacuate(
     layout: &Layout,
     Evacuation { zone, to: (exit, tile), in_cluster }: &Evacuation,
 ) -> Result<()> {
+    db.execute("DELETE FROM dormouse_occupancy WHERE zone = $1", &[(**zone).into()])?;
     let spared = if *in_cluster { " AND id NOT IN (SELECT id FROM dormouse_arrival)" } else { "" };
     let row = [(**zone).into(), (**exit).into(), Cell::Int(tile.x.into()), Cell::Int(tile.y.into())];
     layout.players.iter().filter_map(|template| layout.tables.get(template)).try_for_each(|table| {

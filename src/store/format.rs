@@ -146,6 +146,9 @@ pub struct Ground {
     /// Tiled's own coordinates of the tile (0, 0).
     pub origin: Tile,
     pub size: (u32, u32),
+    pub has_copies: bool,
+    /// A hash of its objects.
+    pub objects: u64,
     /// The tiles that the world's files send players to, by a description of what does.
     pub entrances: BTreeMap<String, Tile>,
 }

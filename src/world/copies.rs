@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::{node::Node, zone::Zone};
 use crate::{
     entity::{Chain, Errand},
-    model::{COPY_TABLE, Change, Evacuation, PAINTED_TABLE, Record, Row, Snapshot, list_copy},
+    model::{COPY_TABLE, Change, Evacuation, HistoryEntry, Name, PAINTED_TABLE, Record, Row, Snapshot, list_copy},
     zone::Call,
 };
 
@@ -60,7 +60,11 @@ impl Node {
         if !copies.keep {
             let records = Arc::new(Mutex::new(Vec::new()));
             zone.tell(|chain| Call::Gather(records.clone(), chain)).await;
-            for Record { snapshot: Snapshot { id, template, .. }, .. } in take(&mut *records.lock()) {
+            for Record { snapshot: Snapshot { id, template, .. }, items, .. } in take(&mut *records.lock()) {
+                let cause = Name::from(format!("{template}.despawn"));
+                let destroyed =
+                    |held| Change::Moved(HistoryEntry::destroyed(self.clock.now(), id, held, cause.clone()));
+                changes.extend(items.iter().map(destroyed));
                 changes.push(Change::Delete { id, template });
                 awaited_by_parcels.extend(self.errands.waiting.lock().contains_key(&id).then_some(id));
             }

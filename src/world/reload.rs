@@ -98,8 +98,10 @@ impl Node {
             grounds.push((zone, ground));
         }
         for (zone, ground) in grounds {
-            if changes.zones.iter().any(|(old, new)| *old == zone.name || new.as_ref() == Some(&zone.name)) {
-                // The store has moved painted tiles from one name to another.
+            if changes.maps.offsets.contains_key(&zone.name)
+                || changes.zones.iter().any(|(old, new)| *old == zone.name || new.as_ref() == Some(&zone.name))
+            {
+                // The store has moved painted tiles with their ground, or from one name to another.
                 match self.store.load_painted(&zone.name).await {
                     Ok(painted) => zone.post(Call::SetPainted(painted)),
                     Err(why) => {

@@ -65,7 +65,9 @@ impl Turn<'_> {
 
     /// For what is destroyed with this entity.
     pub fn history_of_despawn(&self, holdings: &[Holding]) -> Vec<Change> {
-        let entry = |held: &Holding| self.entry(Some(self.entity.id), None, &held.lot(), self.own_cause("despawn"));
+        let entry = |held: &Holding| {
+            Change::Moved(HistoryEntry::destroyed(self.now, self.entity.id, held, self.own_cause("despawn")))
+        };
         holdings.iter().map(entry).collect()
     }
 

@@ -21,7 +21,10 @@ use super::{
     history, metrics, moderation, openapi, parcels, staff, upgrade, watch,
 };
 use crate::{
-    model::{Account, FlowQuery, HistoryQuery, Undo, UndoReport, Inspection, ListQuery, Map, Page, Patch, Power, Rows, RowsQuery},
+    model::{
+        Account, FlowQuery, HistoryQuery, Inspection, ListQuery, Map, Page, Patch, Power, Rows, RowsQuery, Undo,
+        UndoReport,
+    },
     net::Hub,
     store::LogQuery,
 };

@@ -283,3 +283,64 @@ def perform_post(self, player, to):
     sim.pass(1);
     assert_eq!(sim.count(chests[1], "coin"), 5);
 }
+
+/// Ann is in her farm, and Bob's is closed. Each has a chest with 7 coins.
+fn two_farms() -> (Sim, [Id; 2], [Id; 2]) {
+    crate::store::audit_every_commit();
+    let mut sim = files().sim();
+    let players = ["ann", "bob"].map(|name| sim.join(name, (5, 5)));
+    let chests = [(players[0], "farm:ann"), (players[1], "farm:bob")].map(|(id, zone)| {
+        sim.go(id, zone);
+        sim.deposit(id, zone)
+    });
+    sim.leave(players[1]);
+    sim.pass(2000);
+    assert_eq!(sim.reload(&files()).unwrap(), [""; 0]);
+    (sim, players, chests)
+}
+
+fn migrating(files: Files, line: &str) -> Files {
+    files.with("migrations/0001_names.py", &format!("def migrate__names(names):\n    {line}\n"))
+}
+
+#[test]
+fn a_renamed_zone_takes_its_copies_along() {
+    let (mut sim, players, chests) = two_farms();
+    sim.go(players[0], "dungeon:ann");
+    let loot = sim.deposit(players[0], "dungeon:ann");
+    let renamed =
+        files().edit("world.toml", "zones.farm", "zones.ranch").edit("world.toml", "zones.dungeon", "zones.pit");
+    assert!(sim.reload(&renamed).unwrap_err().iter().any(|problem| problem.message.contains("`farm` is gone")));
+    sim.reload(&migrating(renamed, "names['zones'].update({'farm': 'ranch', 'dungeon': 'pit'})")).unwrap();
+    sim.sign_in("bob").unwrap();
+    assert_eq!(players.map(|id| sim.place_of(id).0), ["pit:ann", "ranch:bob"]);
+    assert_eq!([sim.the("chest", "pit:ann"), sim.the("chest", "ranch:bob")], [loot, chests[1]]);
+    sim.go(players[0], "ranch:ann");
+    assert_eq!([loot, chests[0], chests[1]].map(|chest| sim.count(chest, "coin")), [7; 3]);
+}
+
+#[test]
+fn a_map_edit_that_would_empty_the_copies_stops_until_one_line_moves_them_all() {
+    let (mut sim, _, chests) = two_farms();
+    let pasted = files().with("maps/room.tmj", &room(&["gate", "die", "chest"]));
+    let problems = sim.reload(&pasted).unwrap_err();
+    assert!(problems.len() == 1 && problems[0].message.contains(r#"["farm#1"] = "farm#"#), "{problems:?}");
+    sim.reload(&migrating(pasted, "names['objects']['farm#1'] = 'farm#3'")).unwrap();
+    sim.sign_in("bob").unwrap();
+    assert_eq!(["farm:ann", "farm:bob"].map(|zone| sim.the("chest", zone)), chests);
+    assert_eq!(chests.map(|chest| (sim.count(chest, "coin"), sim.tile(chest).y)), [(7, 5); 2]);
+}
+
+#[test]
+fn taking_copies_from_a_zone_stops_until_they_are_discarded() {
+    let (mut sim, players, _) = two_farms();
+    let single = files().edit("world.toml", ", copies = { idle_ms = 1000, keep = true }", "");
+    assert!(sim.reload(&single).unwrap_err()[0].message.contains("has no `copies` any more"));
+    sim.reload(&migrating(single, "names['zones']['farm'] = None")).unwrap();
+    sim.sign_in("bob").unwrap();
+    assert_eq!(players.map(|id| sim.place_of(id).0), ["field"; 2]);
+    assert_eq!(
+        (sim.open_copies().len(), sim.saved_in("farm:bob"), sim.count(sim.the("chest", "farm"), "coin")),
+        (0, (0, 0), 0)
+    );
+}

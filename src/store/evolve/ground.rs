@@ -1,15 +1,21 @@
 //! Keeps what is saved where it was on the ground, when a map grows or shrinks at its left or top.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    hash::BuildHasher,
+};
+
+use rustc_hash::FxBuildHasher;
 
 use super::{hints, survey::Survey};
 use crate::{
     content::{Content, MANIFEST},
-    model::{Inner, Map, Name, Problem, Tile, Value},
+    model::{Inner, Map, Name, PAINTED_TABLE, Problem, Tile, Value, map_of},
     store::{
         error::{Error, Result},
         format::{Ground, MAP_OBJECT, Table, json},
         load,
+        painted::PAINTED,
         sql::{Cell, Db, Shape, Storage, quote},
     },
 };
@@ -26,7 +32,9 @@ pub fn grounds(content: &Content) -> BTreeMap<Name, Ground> {
     let mut grounds: BTreeMap<Name, Ground> = (content.zones.iter())
         .map(|(name, zone)| {
             let size = (zone.terrain.width(), zone.terrain.height());
-            (name.clone(), Ground { origin: zone.origin, size, entrances: BTreeMap::new() })
+            let (has_copies, objects) =
+                (world.copies.contains_key(name), FxBuildHasher.hash_one(json(&zone.placements)));
+            (name.clone(), Ground { origin: zone.origin, size, has_copies, objects, entrances: BTreeMap::new() })
         })
         .collect();
     let mut enter = |zone: &str, label: String, tile: Tile| {
@@ -93,7 +101,8 @@ impl Survey<'_> {
                     "Move all that is saved in `{name}` by {offset:?}, as its ground has moved. \
                      Tiles that scripts name or keep are not changed."
                 ));
-                self.evolved.renames.maps.offsets.insert(zone.clone(), offset);
+                let zones = self.copies.keys().filter(|copy| map_of(copy) == &**zone).chain([zone]);
+                self.evolved.renames.maps.offsets.extend(zones.map(|zone| (zone.clone(), offset)));
             }
         }
         for (file, names) in &self.rounds {
@@ -106,6 +115,32 @@ impl Survey<'_> {
         for table in tables.values().filter(|_| !offsets.is_empty()) {
             let (table, offsets) = (table.name.clone(), offsets.clone());
             self.later(move |db| offsets.iter().try_for_each(|(zone, offset)| shift(db, &table, zone, *offset)));
+        }
+        Ok(())
+    }
+
+    /// Painted tiles follow their ground and their zone's name, but not into another zone's map.
+    pub(super) fn carry_painted(&mut self) -> Result<()> {
+        let renames = &self.evolved.renames;
+        let zones: BTreeSet<&Name> = renames.zones.keys().chain(renames.maps.offsets.keys()).collect();
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        for zone in zones.into_iter().filter(|_| self.tables.contains_key(PAINTED_TABLE)) {
+            old.push(Cell::from(zone.to_string()));
+            let Some(now) = renames.same_map(zone) else { continue };
+            self.db.each(&format!("{} WHERE zone = $1", PAINTED.select()), &[(**zone).into()], |row| {
+                let tile = renames.maps.shifted(zone, Tile::new(row[2].int()?, row[3].int()?));
+                new.extend([
+                    now.to_string().into(),
+                    row[1].to_static(),
+                    Cell::Int(tile.x.into()),
+                    Cell::Int(tile.y.into()),
+                ]);
+                new.extend(row[4..].iter().map(Cell::to_static));
+                Ok(())
+            })?;
+        }
+        if !old.is_empty() {
+            self.later(|db| db.delete(&PAINTED, 1, old).and_then(|()| db.upsert(&PAINTED, new)));
         }
         Ok(())
     }

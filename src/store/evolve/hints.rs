@@ -44,6 +44,21 @@ pub fn gone(content: &Content, kind: &str, name: &str, how_many: &str) -> Proble
     Problem::new("world.toml", 1, message)
 }
 
+/// Saved data in a zone that has gained or lost its `copies`.
+pub fn copies_changed(content: &Content, zone: &str, how_many: &str) -> Problem {
+    let now = if content.rules.definitions.copies.contains_key(zone) {
+        "has `copies` now"
+    } else {
+        "has no `copies` any more"
+    };
+    let message = format!(
+        "the zone `{zone}` {now}, but the database still has {how_many}. To delete that data, add {} with \
+         `def migrate__names(names): names[\"zones\"][\"{zone}\"] = None`",
+        next_migration(content)
+    );
+    in_manifest(content, ["zones", zone], message)
+}
+
 /// Points at the nearest template in the line of descent that mentions the property.
 pub fn at_property(content: &Content, template: &str, property: &str, message: String) -> Problem {
     let paths = content.folder.list("templates", "toml").unwrap_or_default();

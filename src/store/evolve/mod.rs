@@ -24,13 +24,17 @@ use self::{
     survey::{Operation, Survey},
 };
 use super::{
+    copies::COPY,
     error::{Error, Result},
     format::{self, FORMAT, Schema},
     occupancy,
-    sql::Db,
+    sql::{Cell, Db},
     upgrade,
 };
-use crate::content::Content;
+use crate::{
+    content::Content,
+    model::{COPY_TABLE, Name},
+};
 
 pub struct Evolution {
     pub evolved: Evolved,
@@ -49,6 +53,7 @@ impl Evolution {
         let has_world = format > 0;
         let saved = if has_world { Schema::read(db, &tables)? } else { Schema::default() };
         let mut survey = Survey {
+            copies: BTreeMap::new(),
             db,
             content,
             definitions: &content.rules.definitions,
@@ -70,12 +75,18 @@ impl Evolution {
         }
         let grounds = ground::grounds(content);
         survey.choose_migrations(has_world)?;
+        // There may be a great many, and most changes do not concern them.
+        if survey.tables.contains_key(COPY_TABLE) && (!survey.pending.is_empty() || grounds != saved.grounds) {
+            let read = |row: &[Cell]| Ok((Name::from(row[0].text()?), row[1].int::<i64>()? == 1));
+            survey.copies.extend(survey.db.all(&COPY.select(), &[], read)?);
+        }
         survey.gather_renames()?;
         survey.carry_items()?;
         survey.carry_table_rows()?;
         let templates = survey.carry_tables()?;
         survey.carry_ground(&grounds, &templates)?;
         survey.carry_zones(&templates)?;
+        survey.carry_painted()?;
         survey.rename_objects()?;
         survey.carry_objects(&templates)?;
         let Survey { definitions, evolved, operations, goods_scope, minted, problems, .. } = survey;

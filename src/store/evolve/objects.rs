@@ -8,7 +8,7 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    model::{Id, Name, Placed, Placement, Problem},
+    model::{Id, Name, Placed, Placement, Problem, is_service_zone, map_of},
     store::{
         batch::object_cells,
         error::Result,
@@ -30,8 +30,9 @@ fn key(placed: &Placed) -> Key {
     (placed.zone.clone(), placed.placement.object)
 }
 
+/// As migrations name it, which is the same in every copy of a zone.
 fn label((zone, object): &Key) -> String {
-    format!("{zone}#{object}")
+    format!("{}#{object}", map_of(zone))
 }
 
 /// What migrations say is to become of an object's entity, and the file of the last that says so.
@@ -61,7 +62,8 @@ impl<'a> Survey<'a> {
             return Ok(());
         }
         let Comparison { leavers, mut staying, mut edited } = self.compare_objects()?;
-        let targets = leavers.iter().filter_map(|leaver| self.target(leaver.order.as_ref()?.0.as_ref()?));
+        let targets =
+            leavers.iter().filter_map(|leaver| self.target(&leaver.placed.zone, leaver.order.as_ref()?.0.as_ref()?));
         let targets = targets.filter_map(|(key, _)| staying.get(&key).cloned());
         let wanted = leavers.iter().map(|leaver| (leaver.placed.entity, leaver.saved_template.clone())).chain(targets);
         let wanted = wanted.collect();
@@ -75,7 +77,9 @@ impl<'a> Survey<'a> {
             self.evolved.renames.maps.released.insert(key(placed));
             // An entity that was deleted before has left only its object's row.
             let Some(contents) = saved.remove(&id) else { continue };
-            let worth = contents.worth(self.content, &placed.placement);
+            // All that is in a copy which is not kept will soon be deleted anyway.
+            let lasts = self.definitions.copies_of(&placed.zone).is_none_or(|copies| copies.keep);
+            let worth = contents.worth(self.content, &placed.placement).filter(|_| lasts);
             match (order, worth) {
                 (Some((Some(to), file)), _) => match self.hand_over(placed, &contents, to, &mut staying, tables) {
                     Ok(true) => continue,
@@ -89,10 +93,13 @@ impl<'a> Survey<'a> {
                     self.step(format!("Discard the `{template}` of {}, with {worth}.", label(&key(placed))));
                 }
                 (None, Some(worth)) => {
-                    endangered.entry((placed.zone.clone(), template.clone())).or_default().push((key(placed), worth));
+                    endangered
+                        .entry((map_of(&placed.zone).into(), template.clone()))
+                        .or_default()
+                        .push((key(placed), worth));
                 }
                 (_, None) => {
-                    let list = edited.entry((placed.zone.clone(), template.clone(), "Remove")).or_default();
+                    let list = edited.entry((map_of(&placed.zone).into(), template.clone(), "Remove")).or_default();
                     list.push(format!("#{}", placed.placement.object));
                 }
             }
@@ -102,7 +109,7 @@ impl<'a> Survey<'a> {
         }
 
         let mut added = BTreeMap::<&Name, Vec<&Placement>>::new();
-        for (zone, map) in &self.content.zones {
+        for (zone, map) in self.content.zones.iter().filter(|(zone, _)| self.definitions.has_zone(zone)) {
             for new in map.placements.iter().filter(|it| !staying.contains_key(&(zone.clone(), it.object))) {
                 edited.entry((zone.clone(), new.template.clone(), "Add")).or_default().push(format!("#{}", new.object));
                 added.entry(zone).or_default().push(new);
@@ -111,7 +118,10 @@ impl<'a> Survey<'a> {
         for ((zone, template), objects) in endangered {
             self.stop_for(&zone, &template, &objects, added.get(&zone).map_or(&[], Vec::as_slice));
         }
-        for ((zone, template, verb), objects) in edited {
+        for ((zone, template, verb), mut objects) in edited.into_iter().filter(|((zone, ..), _)| !is_service_zone(zone))
+        {
+            let mut seen = BTreeSet::new();
+            objects.retain(|object| seen.insert(object.clone()));
             let (count, objects) = (objects.len(), hints::listed(&objects, OBJECTS_LISTED));
             self.step(format!("{verb} {count} `{template}` on the map of `{zone}`: {objects}."));
         }
@@ -120,10 +130,11 @@ impl<'a> Survey<'a> {
     }
 
     fn compare_objects(&mut self) -> Result<Comparison> {
-        let Self { db, content, definitions, evolved, rounds, problems, .. } = self;
+        let Self { db, content, definitions, evolved, rounds, problems, copies, .. } = self;
         let (mut found, mut obeyed) = (Comparison::default(), BTreeSet::new());
         let any_orders = rounds.iter().any(|(_, names)| !names.objects.is_empty());
-        db.each(&format!("{} ORDER BY zone, object", MAP_OBJECT.select()), &[], |row| {
+        let zones = if copies.is_empty() { "zone NOT LIKE '%:%'" } else { "TRUE" };
+        db.each(&format!("{} WHERE {zones} ORDER BY zone, object", MAP_OBJECT.select()), &[], |row| {
             let saved = load::placed(row)?;
             let (saved_key, saved_template) = (key(&saved), saved.placement.template.clone());
             let placed = evolved.renames.map_object(saved, definitions);
@@ -150,13 +161,18 @@ impl<'a> Survey<'a> {
                 return Ok(());
             };
             // A zone or template that is gone has been reported, or has nothing saved.
-            let (Some(map), was) = (content.zones.get(&placed.zone), &placed.placement) else { return Ok(()) };
+            let (Some(map), was) = (content.zones.get(map_of(&placed.zone)), &placed.placement) else { return Ok(()) };
             let now = map.placements.binary_search_by_key(&was.object, |now| now.object).map(|at| &map.placements[at]);
             match now {
                 Ok(now) if now.template == was.template && order.is_none() => {
                     let changed = (&now.set, &now.links, &now.name) != (&was.set, &was.links, &was.name);
                     for (verb, _) in [("Move", now.tile != was.tile), ("Edit", changed)].iter().filter(|it| it.1) {
-                        let list = found.edited.entry((placed.zone.clone(), was.template.clone(), verb)).or_default();
+                        // A closed copy follows its map when it is next opened.
+                        if copies.get(&placed.zone) == Some(&false) {
+                            continue;
+                        }
+                        let list =
+                            found.edited.entry((map_of(&placed.zone).into(), was.template.clone(), verb)).or_default();
                         list.push(format!("#{}", was.object));
                     }
                     found.staying.insert(key(&placed), (placed.entity, saved_template));
@@ -176,11 +192,13 @@ impl<'a> Survey<'a> {
         Ok(found)
     }
 
-    fn target(&self, name: &str) -> Option<(Key, &'a Placement)> {
+    /// Within the map of the zone `from`, it is in the same copy.
+    fn target(&self, from: &Name, name: &str) -> Option<(Key, &'a Placement)> {
         let (zone, object) = parse(name)?;
         let placements = &self.content.zones.get(&zone)?.placements;
         let index = placements.binary_search_by_key(&object, |placement| placement.object).ok()?;
-        Some(((zone, object), &placements[index]))
+        let zone = if *zone == *map_of(from) { from.clone() } else { zone };
+        self.definitions.has_zone(&zone).then(|| ((zone, object), &placements[index]))
     }
 
     /// Makes the entity the target's, and says so. If the target has one already, that gets the goods instead.
@@ -192,7 +210,7 @@ impl<'a> Survey<'a> {
         staying: &mut BTreeMap<Key, (Id, Name)>,
         tables: &BTreeMap<Name, Table>,
     ) -> Result<bool, String> {
-        let (target, placement) = self.target(to).ok_or("no map has that object, as `ZONE#ID`")?;
+        let (target, placement) = self.target(&placed.zone, to).ok_or("no map has that object, as `ZONE#ID`")?;
         let (id, from, was) = (placed.entity, label(&key(placed)), &placed.placement.template);
         contents::check_holder(self.content, placement, &contents.holdings)?;
         let worth = contents.worth(self.content, &placed.placement).unwrap_or_else(|| "all that it has".into());
@@ -205,7 +223,9 @@ impl<'a> Survey<'a> {
         let renamed = &self.evolved.renames.zones;
         let is_new = |zone: &Name| !self.saved.zones.contains(zone) || renamed.values().flatten().any(|it| it == zone);
         if target.0 != placed.zone && (is_new(&target.0) || is_new(&placed.zone)) {
-            return Err("one of their zones is new or renamed; make that change first, and then this one".into());
+            return Err(
+                "one of their zones is a copy, new or renamed; make that change first, and then this one".into()
+            );
         }
         let (name, template) = (&placement.template, &self.definitions.templates[&placement.template]);
         let (values, dropped) = contents.values_for(template, &self.definitions.templates, was)?;
@@ -232,12 +252,15 @@ impl<'a> Survey<'a> {
     fn stop_for(&mut self, zone: &Name, template: &Name, objects: &[(Key, String)], added: &[&Placement]) {
         let is_like = |new: &&&Placement| self.definitions.is_a(&new.template, template);
         let mut pasted = added.iter().filter(is_like).map(|new| new.object);
-        let (mut has, mut lines) = (Vec::new(), Vec::new());
+        let (mut has, mut lines, mut named) = (Vec::new(), Vec::new(), BTreeSet::new());
         for (key, worth) in objects {
-            has.push(format!("object {} has {worth}", key.1));
-            let reclassed = self.target(&label(key)).map(|_| key.1);
+            has.push(format!("object {} in `{}` has {worth}", key.1, key.0));
+            let reclassed = self.target(&key.0, &label(key)).map(|_| key.1);
             let to = reclassed.or_else(|| pasted.next()).map_or("ID".into(), |object| object.to_string());
-            lines.push(format!("`names[\"objects\"][\"{}\"] = \"{zone}#{to}\"`", label(key)));
+            let line = format!("`names[\"objects\"][\"{}\"] = \"{zone}#{to}\"`", label(key));
+            if named.insert(key.1) {
+                lines.push(line);
+            }
         }
         let message = format!(
             "the map of `{zone}` has lost {} of the class `{template}`, which would delete what is saved: {}. To give \

@@ -10,8 +10,9 @@ use super::{
     table_rows::table_function,
 };
 use crate::{
+    content::MANIFEST,
     entity::follow,
-    model::{Name, Problem, Value, suggest},
+    model::{Name, Problem, Value, map_of, suggest},
     store::{
         batch::object_cells,
         error::{Error, Result},
@@ -100,6 +101,16 @@ impl Survey<'_> {
         let mut seen = BTreeSet::new();
         let zones = self.saved.zones.iter().filter_map(|zone| follow(&renames.zones, zone));
         renames.merged_zones = zones.filter(|zone| !seen.insert(*zone)).cloned().collect();
+        // A copy goes the way of its zone.
+        for copy in self.copies.keys() {
+            let (map, key) = copy.split_at(map_of(copy).len());
+            let Some(now) = renames.zones.get(map).cloned() else { continue };
+            let new = now.as_ref().map(|now| Name::from(format!("{now}{key}")));
+            if let Some(new) = new.as_ref().filter(|new| self.copies.contains_key(*new)) {
+                self.problems.push(Problem::new(MANIFEST, 1, format!("`{copy}` cannot become `{new}`, which exists")));
+            }
+            renames.zones.insert(copy.clone(), new);
+        }
         self.catch_misspelt_functions(&rounds);
         Ok(())
     }
@@ -136,7 +147,11 @@ impl Survey<'_> {
     /// Characters never hold a zone up: those whose zone is gone come back at the start.
     pub(super) fn carry_zones(&mut self, tables: &BTreeMap<Name, Table>) -> Result<()> {
         let (renames, zones) = (self.evolved.renames.clone(), &self.definitions.zones);
-        if renames.zones.is_empty() && self.saved.zones.iter().all(|zone| zones.contains_key(zone)) {
+        let stays = |zone: &Name| {
+            let had_copies = self.saved.grounds.get(zone).is_some_and(|ground| ground.has_copies);
+            zones.contains_key(zone) && had_copies == self.definitions.copies.contains_key(zone)
+        };
+        if renames.zones.is_empty() && self.saved.zones.iter().all(stays) {
             return Ok(());
         }
         let mut counts = BTreeMap::<Name, u64>::new();
@@ -148,16 +163,28 @@ impl Survey<'_> {
                 Ok(())
             })?;
         }
+        let mut gone = BTreeMap::<&str, u64>::new();
         for (zone, count) in &counts {
             let how_many = hints::entities(*count);
             match renames.zone(zone) {
-                Some(now) if !zones.contains_key(now) => {
-                    self.problems.push(hints::gone(self.content, "zone", now, &format!("{how_many} in it")));
-                }
+                Some(now) if !self.definitions.has_zone(now) => *gone.entry(map_of(now)).or_default() += count,
                 Some(now) if now == zone => {}
                 Some(now) => self.step(format!("Move {how_many} from the zone `{zone}` to `{now}`.")),
                 None => self.step(format!("Discard {how_many} in the zone `{zone}`.")),
             }
+        }
+
+        for (zone, count) in gone {
+            let how_many = format!("{} in it", hints::entities(count));
+            self.problems.push(match zones.contains_key(zone) {
+                true => hints::copies_changed(self.content, zone, &how_many),
+                false => hints::gone(self.content, "zone", zone, &how_many),
+            });
+        }
+        for (old, new) in renames.zones.iter().filter(|(old, _)| self.copies.contains_key(*old)) {
+            let names = [Some(old), new.as_ref()].into_iter().flatten().map(|name| name.to_string().into());
+            let sql = if new.is_some() { "UPDATE dormouse_copy SET name = $2" } else { "DELETE FROM dormouse_copy" };
+            self.operations.push(statement(format!("{sql} WHERE name = $1"), names.collect()));
         }
 
         let moves = renames.zones.iter().filter_map(|(old, new)| Some([old, new.as_ref()?]));

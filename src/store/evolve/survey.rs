@@ -52,6 +52,8 @@ pub struct Survey<'a> {
     pub goods_scope: GoodsScope,
     /// As in the schema.
     pub minted: u64,
+    /// The copies of zones that are saved, each with whether it is open. Empty if no map or name can have changed.
+    pub copies: BTreeMap<Name, bool>,
     pub problems: Vec<Problem>,
 }
 
