@@ -15,7 +15,6 @@ pub const PAINTED_TABLE: &str = "dormouse_tile";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PaintedTile {
     pub layer: Name,
-    /// In Tiled's own coordinates, which stay as they are when an infinite map grows.
     pub place: Tile,
     /// As it was when it was painted, with its flips. 0 is no tile.
     pub gid: u32,

@@ -145,7 +145,7 @@ impl ZoneTerrain {
     /// This ground with saved tiles painted on it. The map may have changed since they were.
     pub fn with_painted(mut self, rows: impl IntoIterator<Item = PaintedTile>) -> Self {
         for row in rows {
-            let tile = row.place.offset(self.layers.origin.x.saturating_neg(), self.layers.origin.y.saturating_neg());
+            let tile = row.place;
             if let Some(layer) = self.layers.position(&row.layer).filter(|_| self.contains(tile)) {
                 let cell = self.layers.tilesets().rejoin(row.gid, &row.tileset, row.tile);
                 self.apply(&Stroke { layer, tile, cell });
@@ -177,7 +177,7 @@ impl ZoneTerrain {
     }
 
     fn place_of(&self, stroke: &Stroke) -> (Name, Tile) {
-        (self.layers.name(stroke.layer).clone(), stroke.tile.offset(self.layers.origin.x, self.layers.origin.y))
+        (self.layers.name(stroke.layer).clone(), stroke.tile)
     }
 
     fn cell_on(&self, layer: usize, tile: Tile) -> u32 {

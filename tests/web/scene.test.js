@@ -1,6 +1,7 @@
 // What the game page's canvas shows: scenery among entities, poses, gear, and client scripts that misbehave.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { openConsole, settles } from "./designer.js";
 import { clickTile, place, spotOf, useBrowser, waitAt } from "./player.js";
 import { startServer, until } from "./support.js";
 
@@ -32,7 +33,7 @@ const FILES = {
     <tileset firstgid="1" tilewidth="16" tileheight="16"><image source="../art/tiles.svg"/></tileset>
     <layer name="floor"><data encoding="csv">${Array(144).fill(1)}</data></layer>
     <objectgroup name="furniture"><object id="1" gid="2" x="128" y="96" width="16" height="32"/></objectgroup></map>`,
-  "scripts/mason.py": 'def perform_lay(self, player, x, y):\n    commit(paint("floor", x, y, 2))\n',
+  "scripts/mason.py": 'def perform_lay(self, player, x, y, gid=2):\n    commit(paint("floor", x, y, gid))\n',
   "art/tiles.svg": strip("black", "yellow"),
   "art/hero.svg": strip(["red", "blue"]),
   "art/blow.svg": strip(["white", "red"]),
@@ -97,13 +98,26 @@ test("a tile object covers those behind it, and is covered by those before it", 
   await shows(page, 8, 4, "yellow yellow");
 });
 
-test("a painted tile shows at once, and to one who comes later", async (t) => {
+test("a painted tile shows at once, to one who comes later, and in the console", async (t) => {
   const { server, page } = await stage(t);
-  await shows(page, 2, 7, "black black");
-  await page.evaluate(() => window.game.act("lay", { x: 2, y: 7 }));
-  await shows(page, 2, 7, "yellow yellow");
-  await shows(page, 3, 7, "black black");
-  await shows(await play(t, server, "bob"), 2, 7, "yellow yellow");
+  await shows(page, 6, 6, "black black");
+  await page.evaluate(() => window.game.act("lay", { x: 6, y: 6 }));
+  await shows(page, 6, 6, "yellow yellow");
+  await shows(page, 7, 6, "black black");
+  await shows(await play(t, server, "bob"), 6, 6, "yellow yellow");
+
+  const desk = await openConsole(t, page.context().browser(), server);
+  await desk.getByRole("button", { name: "Fit the zone" }).click();
+  const middle = (canvas) =>
+    canvas
+      .getContext("2d")
+      .getImageData(canvas.width / 2 + 12, canvas.height / 2 + 12, 1, 1)
+      .data.slice(0, 3)
+      .join();
+  const shown = () => desk.locator("canvas[aria-busy=false]").evaluate(middle);
+  await settles(shown, "255,255,0");
+  await page.evaluate(() => window.game.act("lay", { x: 6, y: 6, gid: 1 }));
+  await settles(shown, "0,0,0");
 });
 
 test("a sprite is mirrored, wears its gear, and plays its attack at its victim", async (t) => {

@@ -136,3 +136,29 @@ fn a_random_tile_is_an_open_one_of_its_area() {
     build(&mut sim, ann, json!([[8, 70, 0]]));
     assert_eq!(pick(&mut sim, "wall"), "[8,1,8,90] [8,70]");
 }
+
+#[test]
+fn painted_tiles_move_with_the_ground_and_follow_a_zones_new_name() {
+    let infinite = |lefts: &[i32]| {
+        let chunk = |x| json!({ "x": x, "y": 0, "width": 16, "height": 16, "data": vec![0; 256] });
+        let mut map: Value = serde_json::from_str(&map(16, &[], json!([]))).unwrap();
+        map["layers"] =
+            json!([{ "type": "tilelayer", "name": "collision", "chunks": lefts.iter().map(chunk).collect::<Value>() }]);
+        map["infinite"] = true.into();
+        files(json!([])).with("maps/field.tmj", &map.to_string())
+    };
+    let mut sim = infinite(&[0]).sim();
+    let ann = sim.join("ann", (5, 5));
+    build(&mut sim, ann, json!([[6, 5, 1]]));
+    let grown = infinite(&[-16, 0]);
+    sim.reload(&grown).unwrap();
+    assert_eq!((sim.tile(ann), told(&sim, ann)), (Tile::new(21, 5), vec![(22, 5, 1, true)]));
+
+    let renamed = grown.edit("world.toml", "zones.field", "zones.lea").edit("world.toml", "\"field\"", "\"lea\"");
+    let migration = "def migrate__names(names):\n    names['zones']['field'] = 'lea'\n";
+    sim.reload(&renamed.with("migrations/0001_lea.py", migration)).unwrap();
+    assert_eq!(told(&sim, ann), [(22, 5, 1, true)]);
+    sim.restart(0);
+    let ann = sim.sign_in("ann").unwrap();
+    assert_eq!(told(&sim, ann), [(22, 5, 1, true)]);
+}

@@ -129,10 +129,6 @@ fn painted_tiles_outlast_changes_to_the_map() {
     let told = after(&ground, &text(&another_first, &blank())).updates_in(all());
     assert_eq!((told[0].gid, told[0].blocked), (11, true));
 
-    let chunk = "<layer><data encoding='csv'><chunk x='-4' y='0' width='1' height='1'>1</chunk></data></layer></map>";
-    let grown = original.replace("<map", "<map infinite='1'").replace("<layer", "<layer width='7' height='7'");
-    assert_eq!(after(&ground, &grown.replace("</map>", chunk)).tile("ground", Tile::new(6, 3)), Ok(json!("Water")));
-
     let without_layer = after(&ground, &original.replace("'ground'", "'floor'"));
     assert_eq!(without_layer.updates_in(all()), []);
     assert!(!after(&without_layer, &original).is_open(Tile::new(2, 3)));

@@ -68,8 +68,6 @@ impl Meaning {
 
 /// A map's tile layers, as kept for scripts to read and to paint over.
 pub struct TileLayers {
-    /// Tiled's own coordinates of the tile (0, 0).
-    pub origin: Tile,
     meaning: Meaning,
     cells: Vec<Runs<u32>>,
     wall_counts: Runs<u16>,
@@ -81,7 +79,6 @@ impl TileLayers {
     pub(super) fn new(map: Map, mut meaning: Meaning) -> Self {
         let width = map.bounds.width as usize;
         Self {
-            origin: Tile::new(map.bounds.x as i32, map.bounds.y as i32),
             cells: map.tile_layers.into_iter().map(|(_, cells)| Runs::of(&cells, width)).collect(),
             wall_counts: Runs::of(&std::mem::take(&mut meaning.wall_counts), width),
             meaning,
