@@ -32,6 +32,9 @@ fn copy(from: &Path, under: &str, mut setup: Setup) -> Setup {
 fn assert_holds(now: &Value, then: &Value) {
     match then {
         Value::Object(fields) => fields.iter().for_each(|(key, then)| assert_holds(&now[key], then)),
+        Value::Array(list) if now.as_array().is_some_and(|now| now.len() == list.len()) => {
+            list.iter().enumerate().for_each(|(index, then)| assert_holds(&now[index], then));
+        }
         _ => assert_eq!(now, then),
     }
 }
@@ -65,7 +68,7 @@ fn the_postgresql_database_of_every_release_opens_whole() {
 }
 
 fn opens_whole(release: &Path, database: &str) {
-    let setup = Setup::new().file("templates/hero.toml", "").database(database);
+    let setup = Setup::new().file("templates/hero.toml", "").database(database).settings("history_days = 0");
     let mut server = copy(&release.join("world"), "", setup).start();
     // The second start finds what the first upgraded.
     for _ in 0..2 {
@@ -73,7 +76,20 @@ fn opens_whole(release: &Path, database: &str) {
 
         let login = server.http("POST", "/auth/login", &[], &then["account"].to_string());
         assert_eq!(login.status, 200);
-        let _players = ["guest_token", "account_token"].map(|token| server.resume(then[token].as_str().unwrap()));
+        for (path, then) in then["pages"].as_object().into_iter().flatten() {
+            assert_holds(&server.admin("GET", path, Value::Null), then);
+        }
+        if let Some(token) = then["staff_token"].as_str() {
+            assert_eq!(
+                server.http("GET", "/admin/me", &[("authorization", &format!("Bearer {token}"))], "").status,
+                200
+            );
+        }
+        let [mut guest, _account] =
+            ["guest_token", "account_token"].map(|token| server.resume(then[token].as_str().unwrap()));
+        if let Some(report) = then["report"].as_str() {
+            assert_eq!(guest.act("report", json!({})), report);
+        }
         let entities = then["entities"].as_array().unwrap();
         assert_eq!(server.admin("GET", "/admin/entities", Value::Null)["total"], json!(entities.len()));
         for entity in entities {

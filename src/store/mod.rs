@@ -49,7 +49,7 @@ pub use accounts::{Identity, TokenWatch};
 pub use error::OpenError;
 pub use evolve::{Evolved, Renames};
 pub use handle::Store;
-pub use history::gains::Gain;
+pub use history::gains::{Gain, Gains};
 pub use hook_queue::HookQueue;
 pub use hooks::Delivery;
 pub use offline::{audit, backup, plan};

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     entity::{Command, Outcome},
-    model::{Holding, Id, Name, Refusal, Share, Undo, UndoReport},
-    store::Gain,
+    model::{Holding, Id, Refusal, Share, Undo, UndoReport},
+    store::{Gain, Gains},
 };
 
 /// One at a time, so that the second of two clicks finds what the first has taken.
@@ -68,7 +68,7 @@ impl World {
                 None => None,
             };
             for gain in gains {
-                report.add(&gain.share, self.take_back(gain, &found.cause).await?);
+                report.add(&gain.share, self.take_back(gain, &found).await?);
             }
             if let Some(visit) = visit {
                 visit.leave().await;
@@ -77,11 +77,11 @@ impl World {
         self.save().await.map(|()| report)
     }
 
-    async fn take_back(&self, Gain { share, held }: &Gain, cause: &Name) -> Result<u64, Refusal> {
+    async fn take_back(&self, Gain { share, held }: &Gain, all: &Gains) -> Result<u64, Refusal> {
         let mut owed = share.count;
         for (holder, held) in held {
             if owed > 0 {
-                let command = Command::TakeBack(Holding { count: owed, ..held.clone() }, cause.clone());
+                let command = Command::TakeBack(Holding { count: owed, ..held.clone() }, all.cause(share.owner, *holder));
                 if let Some(Outcome::Taken(count)) = unless_absent(self.command(*holder, command).await)? {
                     owed -= count;
                 }

@@ -18,6 +18,8 @@ const MOST_ENTRIES_OF_A_CARRIER: usize = 1000;
 /// As from a parcel into a pile, and from there into a bag.
 const MOST_CARRIERS: usize = 3;
 
+const DEPOSIT_OF: &str = ", deposit of ";
+
 pub struct Gain {
     pub share: Share,
     /// Where its owner has goods of that kind, each with its holder: their own bag first, and then banks.
@@ -25,9 +27,15 @@ pub struct Gain {
 }
 
 pub struct Gains {
-    /// The cause to give what is taken back, by which a later undo knows of it.
-    pub cause: Name,
+    cause: Name,
     pub gains: Vec<Gain>,
+}
+
+impl Gains {
+    /// The cause to give what is taken back, by which a later undo knows of it. A bank gives it up for its depositor.
+    pub fn cause(&self, owner: Id, holder: Id) -> Name {
+        if owner == holder { self.cause.clone() } else { format!("{}{DEPOSIT_OF}{owner}", self.cause).into() }
+    }
 }
 
 /// What each has gained by a cause beyond what they lost by it, less what was taken back before.
@@ -36,8 +44,11 @@ pub fn gains(db: &mut Db, cause: &str, item: Option<String>, mut span: [Millis; 
     let undone = Conditions::default().and("cause >", Some(prefix.clone())).and("cause <", Some(format!("{prefix}:")));
     let undone = undone.and("item =", item.clone());
     let mut earlier = BTreeMap::<[Millis; 2], Vec<_>>::new();
-    for (_, entry) in db.all(&format!("{} WHERE {}", HISTORY.select(), undone.sql()), &undone.1, tables::read)? {
-        let ends = entry.cause.strip_prefix(&prefix).and_then(|ends| ends.split_once(" to "));
+    for (_, mut entry) in db.all(&format!("{} WHERE {}", HISTORY.select(), undone.sql()), &undone.1, tables::read)? {
+        let rest = entry.cause.strip_prefix(&prefix).unwrap_or_default();
+        let (ends, depositor) = rest.split_once(DEPOSIT_OF).unwrap_or((rest, ""));
+        entry.from = depositor.parse().ok().or(entry.from);
+        let ends = ends.split_once(" to ");
         let ends = ends.and_then(|(since, until)| Some([since.parse().ok()?, until.parse().ok()?]));
         ends.into_iter().for_each(|ends| earlier.entry(ends).or_default().push(entry.clone()));
     }
