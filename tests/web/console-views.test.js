@@ -1,4 +1,4 @@
-// What the console shows of a second-edition world: gear, services, tables and parcels.
+// What the console shows of a second-edition world: gear, effects, copies, services, tables and parcels.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { field, inspectorOf, openConsole, rows, settles, turnTo } from "./designer.js";
@@ -11,14 +11,22 @@ let browser;
 before(async () => (browser = await startBrowser()));
 after(() => browser.close());
 
-const SWORD = `
+const MORE = `
 [items.sword]
 slot = "hand"
 properties.wear = { type = "int", default = 0 }
+
+[effects.haste]
+ms = 600000
+modifiers."move.step_ms" = { times = 0.5 }
+
+[zones.den]
+map = "cellar.tmj"
+copies = { idle_ms = 1000 }
 `;
 
 const FILES = {
-  "world.toml": `edition = 2\n${MEADOW["world.toml"]}${SWORD}`,
+  "world.toml": `edition = 2\n${MEADOW["world.toml"]}${MORE}`,
   "templates/more.toml": `
 [smith]
 behaviors.smith = {}
@@ -30,6 +38,9 @@ properties.best = { type = "table" }
 `,
   "scripts/smith.py": `def perform_forge(self, player):
     commit(transfer(None, player, [new_item("sword", wear=3)]))
+
+def perform_hasten(self, player):
+    affect(player, "haste")
 `,
   "scripts/scores.py": `def on_start(self):
     for points in range(120):
@@ -71,4 +82,20 @@ test("a service is found without the map, and its table is read a page at a time
   await settles(() => rows(page, "Rows").allTextContents(), ["p1007points: 7"]);
   await press(page, "Close");
   assert.equal(await inspectorOf(page).getByRole("button", { name: "Delete" }).count(), 0);
+});
+
+test("an effect shows with what it changes, and a copy of a zone is listed while it is open", async (t) => {
+  const server = await startWorkshop(t, FILES);
+  const [smith, ann] = [await server.spawn("smith", 6, 5), await server.join("ann")];
+  const page = await openConsole(t, browser, server, ann.me.id);
+  await ann.interact(smith, "hasten");
+  await page.getByRole("region", { name: "In effect" }).filter({ hasText: /haste\d+ s leftmove\.step_ms60 → 30/ }).waitFor();
+
+  const zones = async () => (await field(page, "Zone").locator("option").allTextContents()).sort();
+  await server.admin("PATCH", `/entities/${ann.me.id}`, { zone: "den:ann", x: 2, y: 2 });
+  await settles(() => field(page, "zone").inputValue(), "den:ann");
+  await press(page, "Show on the map");
+  await settles(() => field(page, "Zone").inputValue(), "den:ann");
+  await field(page, "zone").selectOption("meadow");
+  await settles(zones, ["cellar", "meadow"]);
 });

@@ -2,6 +2,7 @@
 import { readAddress } from "../address.js";
 import { el } from "../widgets.js";
 import { accountsPage } from "./accounts.js";
+import { economyPage } from "./economy.js";
 import { staffPage } from "./staff.js";
 import { link } from "./table.js";
 
@@ -9,7 +10,7 @@ import { link } from "./table.js";
 /** @typedef {{element: HTMLElement, open: () => unknown}} Page `open` is called whenever the address changes. */
 
 /** @type {Record<string, (world: World) => Page>} */
-const PAGES = { Accounts: accountsPage, Staff: staffPage };
+const PAGES = { Accounts: accountsPage, Economy: economyPage, Staff: staffPage };
 
 /** @param {World} world @param {HTMLElement[]} editor The world's page, which the others cover. */
 export function pages(world, editor) {

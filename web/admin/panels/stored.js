@@ -64,6 +64,6 @@ function showRows({ api }, id, name) {
 
 /** @param {Desk} desk @param {Inspection} entity @returns {Section} */
 export function tablesSection({ world }, { id, template }) {
-  const buttons = world.template(template).tables.map((name) => button(name, () => showRows(world, id, name)));
+  const buttons = (world.template(template).tables ?? []).map((name) => button(name, () => showRows(world, id, name)));
   return { element: section("Tables", ...(buttons.length ? [el("div", "chips", ...buttons)] : [])), show() {} };
 }
