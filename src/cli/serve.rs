@@ -86,13 +86,14 @@ async fn serve(Args { world: path, watch, flags }: Args, natives: Catalog) -> Ou
     let retention =
         Some(settings.history_days).filter(|days| *days > 0).map_or(u64::MAX, |days| days.saturating_mul(DAY_MS));
     store.keep_history(settings.history.then_some(retention), options.now).await.map_err(|refusal| refusal.message)?;
-    let world = match settings.nats.clone().map(|urls| Nats::new(urls, options.node.clone())) {
-        Some(nats) => {
-            let reread = Box::new(|running, pull| Box::pin(net::reread(running, pull)) as _);
-            cluster::start(Node::new(content, store, options), nats, reread).await?
-        }
-        None => World::start(content, store, options).await?,
-    };
+    let world =
+        match settings.nats.clone().map(|urls| Nats::new(urls, settings.nats_files.clone(), options.node.clone())) {
+            Some(nats) => {
+                let reread = Box::new(|running, pull| Box::pin(net::reread(running, pull)) as _);
+                cluster::start(Node::new(content, store, options), nats, reread).await?
+            }
+            None => World::start(content, store, options).await?,
+        };
     drop(starting);
     if settings.nats.is_some() {
         actix::spawn(world.store().clone().follow_ended_tokens());

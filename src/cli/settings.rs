@@ -14,6 +14,7 @@ use super::{
     world_folder,
 };
 use crate::{
+    cluster::NatsFiles,
     content::{Document, Node, Problems, parse_value},
     model::{Map, Millis, Value, check_setting_name, suggest},
     net,
@@ -22,7 +23,7 @@ use crate::{
 const DEFAULTS: &str = include_str!("../../config/dormouse.toml");
 
 /// The settings that have no default, and so only a comment in [`DEFAULTS`]. Each is a string.
-const UNSET: [&str; 2] = ["admin_token", "nats"];
+const UNSET: [&str; 6] = ["admin_token", "nats", "nats_ca", "nats_certificate", "nats_credentials", "nats_key"];
 
 /// The settings that come in tables of the user's naming, such as `[providers.google]`, with their defaults.
 const NAMED: &str = r#"
@@ -80,6 +81,8 @@ pub struct Settings {
     pub listen: String,
     pub database: String,
     pub nats: Option<String>,
+    #[serde(flatten)]
+    pub nats_files: NatsFiles,
     pub threads: usize,
     pub save_every_ms: Millis,
     pub history: bool,

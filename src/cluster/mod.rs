@@ -22,4 +22,4 @@ mod transport;
 mod travel;
 
 pub use router::start;
-pub use transport::Nats;
+pub use transport::{Nats, NatsFiles};

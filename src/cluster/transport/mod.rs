@@ -10,6 +10,6 @@ mod peers;
 pub use calls::{Calls, encode};
 pub use link::{MEET_WAIT, NodeId, TICK};
 pub use message::{Attachment, Body, Census, NodeMessage, Question, Role, StreamKey};
-pub use nats::Nats;
+pub use nats::{Nats, NatsFiles};
 pub use network::{Transport, unavailable};
 pub use peers::{Peers, Received};

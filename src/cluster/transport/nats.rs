@@ -1,11 +1,12 @@
 //! Each node listens on one random subject that it lists in the database, so two worlds never hear each other.
 
-use std::time::Duration;
+use std::{fs::File, path::PathBuf, time::Duration};
 
 use async_nats::{Client, ConnectOptions, Event, ServerAddr, connection::State};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream::LocalBoxStream};
 use percent_encoding::percent_decode_str;
+use serde::Deserialize;
 
 use super::{
     link::TICK,
@@ -19,16 +20,55 @@ const MAX_FRAME_BYTES: usize = 256 << 10;
 /// How many frames may wait to be read. The client drops further ones, which breaks their link.
 const MAX_FRAMES_WAITING: usize = 16_384;
 
+/// What a NATS server may need, beyond what fits in its URL.
+#[derive(Clone, Deserialize)]
+pub struct NatsFiles {
+    /// A `.creds` file: a user's JWT and its seed.
+    nats_credentials: Option<PathBuf>,
+    /// The authorities to trust, in place of the system's.
+    nats_ca: Option<PathBuf>,
+    nats_certificate: Option<PathBuf>,
+    /// If it is not in the certificate's file.
+    nats_key: Option<PathBuf>,
+}
+
+impl NatsFiles {
+    async fn add_to(&self, mut options: ConnectOptions) -> Result<ConnectOptions, String> {
+        let Self { nats_credentials, nats_ca, nats_certificate, nats_key } = self;
+        // The client opens these only once it has a server, and then does not say which is missing.
+        for (setting, path) in [("nats_ca", nats_ca), ("nats_certificate", nats_certificate), ("nats_key", nats_key)] {
+            if let Some(path) = path {
+                File::open(path).map_err(|error| format!("cannot read `{setting}`, {}: {error}", path.display()))?;
+                options = options.require_tls(true);
+            }
+        }
+        if let Some(path) = nats_ca {
+            options = options.add_root_certificates(path.clone());
+        }
+        options = match (nats_certificate, nats_key) {
+            (Some(certificate), key) => {
+                options.add_client_certificate(certificate.clone(), key.as_ref().unwrap_or(certificate).clone())
+            }
+            (None, Some(_)) => return Err("`nats_key` needs `nats_certificate` too".into()),
+            (None, None) => options,
+        };
+        let Some(path) = nats_credentials else { return Ok(options) };
+        let unusable = |error| format!("cannot use `nats_credentials`, {}: {error}", path.display());
+        options.credentials_file(path).await.map_err(unusable)
+    }
+}
+
 pub struct Nats {
     urls: String,
+    files: NatsFiles,
     node: String,
     client: Option<Client>,
 }
 
 impl Nats {
     /// `urls` is one, or several with commas between.
-    pub fn new(urls: String, node: String) -> Self {
-        Self { urls, node, client: None }
+    pub fn new(urls: String, files: NatsFiles, node: String) -> Self {
+        Self { urls, files, node, client: None }
     }
 }
 
@@ -46,6 +86,9 @@ impl Transport for Nats {
             (Some(token), None) => ConnectOptions::with_token(plain(token)),
             (None, _) => ConnectOptions::new(),
         };
+        // For the servers that these tell of, too, which come with no scheme.
+        let options = options.require_tls(servers.iter().any(ServerAddr::tls_required));
+        let options = self.files.add_to(options).await.map_err(unavailable)?;
         let options = options
             .name(format!("dormouse {}", self.node))
             .subscription_capacity(MAX_FRAMES_WAITING)
