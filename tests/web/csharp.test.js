@@ -28,6 +28,9 @@ def perform_build(self, player, x: int):
     commit(paint("collision", x, 5, 1))
     tell(self, "Built", channel="news", sender=self)
     return {"built": [x, 5]}
+
+def perform_plan(self, player):
+    show(self, "plan", body=[{"row": [{"input": "x", "type": "int"}, {"button": "Build", "request": "build"}]}])
 `,
 };
 

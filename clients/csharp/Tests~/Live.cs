@@ -77,7 +77,10 @@ sealed class Live(string url, string adminToken)
         var (ann, heard) = (await Join("ann"), new List<string>());
         ann.Chatted += line => heard.Add($"{line.Channel} {line.Name} {line.Text}");
         ann.TilePainted += tile => heard.Add($"{tile.Layer} {tile.Tile} {tile.Gid}");
-        Same(await ann.Act("build", new Json { ["x"] = 6 }), Json.Parse("""{"built": [6, 5]}"""));
+        await ann.Act("plan");
+        var button = ann.Panels["plan"].Elements.Single(element => element.Kind == "button");
+        button.Inputs.Single().Value = 6;
+        Same(await ann.Press(ann.Panels["plan"], button), Json.Parse("""{"built": [6, 5]}"""));
         await Until(() => heard.Count == 2);
         Same(string.Join("; ", heard.Order()), "collision (6, 5) 1; news ann Built");
         Same((ann.Zone.Terrain.IsOpen(new Tile(6, 5)), await ann.Walk(new Tile(7, 5))), (false, true));
