@@ -1,9 +1,12 @@
 //! Modifiers and effects as clients, admins and `check` meet them. The rest is in Python, under tests/worlds/gear.
 
+use std::any::Any;
+
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::{
-    model::Id,
+    Behavior, Cx, Damage, Event, Id, Pulse, Refusal,
     sim::{Sim, fixture::*},
 };
 
@@ -153,4 +156,51 @@ fn the_first_edition_calls_no_new_hook() {
     let (dummy, ann) = (sim.spawn("dummy", (6, 5)), sim.join("ann", (5, 5)));
     sim.ask(ann, dummy, "attack");
     assert_eq!((&sim.state(dummy)["health"]["current"], sim.seen_by(ann).heard("chat", ann).len()), (&json!(7), 0));
+}
+
+/// Turns aside as much of each blow as its `ward`, and is shaken by it.
+struct Shield;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Ward {
+    ward: u8,
+}
+
+impl Behavior for Shield {
+    const NAME: &'static str = "shield";
+    type Settings = Ward;
+    type Saved = ();
+
+    fn init(_: &Ward, _: Option<()>) -> Result<Self, Refusal> {
+        Ok(Self)
+    }
+
+    fn adjust(&mut self, proposal: &mut dyn Any, cx: &mut Cx<Ward>) {
+        if let Some(Damage { amount, .. }) = proposal.downcast_mut() {
+            *amount = amount.saturating_sub(cx.settings().ward.into());
+            cx.affect(cx.id(), "shaken", None).unwrap();
+        }
+    }
+
+    fn hear(&mut self, event: &Event, cx: &mut Cx<Ward>) {
+        if let Some(Pulse { effect, .. }) = event.get() {
+            cx.say(format!("{} {:?}", cx.effects()[0].stacks, cx.stat("shield.ward")));
+            cx.cure(cx.id(), effect).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_behavior_in_rust_adjusts_a_blow_and_is_given_values_within_its_types() {
+    let shaken = "effects.shaken = { stacks = 2, every_ms = 700, modifiers.\"shield.ward\" = { add = -5 } }";
+    let mut files = Files::new("[dummy]\nbehaviors.health.attackable = true\nbehaviors.shield.ward = 2")
+        .with("world.toml", &format!("edition = 2{WORLD}{shaken}"));
+    files.catalog = files.catalog.with::<Shield>();
+    let mut sim = files.sim();
+    let (dummy, ann) = (sim.spawn("dummy", (6, 5)), sim.join("ann", (5, 5)));
+    sim.ask(ann, dummy, "attack");
+    sim.pass(1000);
+    let lost: Vec<_> = sim.seen_by(ann).heard("health_loss", dummy).iter().map(|it| it["amount"].clone()).collect();
+    assert_eq!(lost, [1, 3, 1]);
+    assert_eq!(sim.seen_by(ann).heard("chat", dummy)[0]["text"], "2 Some(0.0)");
 }
