@@ -8,6 +8,7 @@ mod client_scripts;
 mod copies;
 mod destinations;
 mod document;
+mod effect_checks;
 mod effects;
 mod inheritance;
 mod instance;
@@ -126,7 +127,7 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     let (mut facts, mut zones, mut hash) = (BTreeMap::new(), BTreeMap::new(), std::mem::take(&mut source.hash));
     let placed: Vec<_> = maps.values().map(|map| placer.place(&map.objects, &map.terrain, &mut problems)).collect();
     if let Some(rules) = &rules {
-        manifest.references.check(rules, natives, &templates, &mut problems);
+        effect_checks::check(&manifest.references, rules, natives, &templates, &mut problems);
         destinations::check(rules, &manifest, &templates, &maps, &placed, &mut problems);
     }
     for ((name, map), placements) in maps.into_iter().zip(placed) {
