@@ -49,6 +49,10 @@ export function chat(table) {
     log.append(el("p", {}, ...parts, el("bdi", {}, text)));
     if (log.childElementCount > LINES_KEPT) log.firstElementChild?.remove();
     if (following) log.scrollTop = log.scrollHeight;
+    // On a phone a panel can cover the log, and what its buttons do is told there.
+    const { left, bottom } = log.getBoundingClientRect();
+    if (channel && !who && document.elementFromPoint(left + 8, bottom - 8)?.closest(".window"))
+      table.notices.show(text);
   });
   return form;
 }

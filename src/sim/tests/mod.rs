@@ -9,6 +9,7 @@ mod effects;
 mod ground;
 mod harness;
 mod history;
+mod kit;
 mod overload;
 mod panels;
 mod properties;

@@ -1,10 +1,8 @@
 use serde_json::json;
 
 use crate::{
-    behaviors,
-    content::{self, kit},
     model::Id,
-    sim::{self, Sim, fixture::*},
+    sim::{Sim, fixture::*},
 };
 
 fn clerk(body: &str) -> (Sim, Id, Id) {
@@ -53,23 +51,4 @@ fn a_body_that_does_not_fit_is_a_fault_that_names_the_place() {
         let faults = sim.faults().concat();
         assert!(faults.contains("scripts/clerk.py:2") && faults.contains(words), "{faults}");
     }
-}
-
-#[test]
-fn every_module_of_the_kit_passes_its_own_tests() {
-    let mut failures = Vec::new();
-    for kit::Listing { name, .. } in kit::listings(None) {
-        let loaded = content::load(kit::test_world(&name, None).unwrap(), &behaviors::catalog());
-        let content = loaded.unwrap_or_else(|problems| panic!("{name}: {problems:#?}"));
-        // The test worlds' maps are bare, so their settings may be warned of; the module's own files may not.
-        failures.extend(content.warnings.iter().filter(|warning| warning.file.ends_with(".py")).cloned());
-        let mut count = 0;
-        let report = |finished: sim::Finished| {
-            count += 1;
-            failures.extend(finished.problems);
-        };
-        sim::run_tests(&content.into(), 1, "", report).unwrap();
-        assert!(count > 0 || name == "common", "`{name}` has no tests");
-    }
-    assert_eq!(failures, []);
 }
