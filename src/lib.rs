@@ -18,6 +18,7 @@ pub mod fuzz;
 mod items;
 mod model;
 mod net;
+mod playtest;
 mod script;
 mod sim;
 mod space;

@@ -10,6 +10,7 @@ mod kit;
 mod new;
 mod output;
 mod plan;
+mod playtest;
 mod serve;
 mod settings;
 mod signals;
@@ -61,6 +62,7 @@ enum Command {
     Bots(bots::Args),
     Health(health::Args),
     Test(test::Args),
+    Playtest(playtest::Args),
     Completions(completions::Args),
 }
 
@@ -79,6 +81,7 @@ pub fn run(natives: Catalog) -> ExitCode {
         Command::Bots(args) => bots::run(args),
         Command::Health(args) => health::run(args),
         Command::Test(args) => test::run(args, &natives),
+        Command::Playtest(args) => playtest::run(args, &natives),
         Command::Completions(args) => completions::run(args),
     };
     match outcome {

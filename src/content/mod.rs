@@ -141,6 +141,10 @@ pub fn survey(folder: Folder, natives: &Catalog) -> Survey {
     // In a broken world, templates and items may only seem to be missing.
     if let Some(rules) = rules.as_ref().filter(|_| problems.raised() == 0) {
         kit.check(rules, &zones, &mut source, &mut problems);
+        let named = zones.values().flat_map(|zone| &zone.placements).map(|placement| &*placement.name).collect();
+        // A bundled module may name what only another module brings, and is not the author's to mend.
+        let is_own = |warning: &Problem| folder.read(&warning.file, source::MAX_FILE_BYTES).is_ok();
+        problems.warn_all(crate::script::warnings(&scripts.by_name, rules, &named).into_iter().filter(is_own));
         sounds::check(&folder, &rules.definitions, &mut problems);
         sprites::check(&folder, &assets, rules, &zones, &mut problems);
     }

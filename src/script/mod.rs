@@ -14,12 +14,14 @@ mod runner;
 mod scene;
 mod schedule;
 mod task;
+mod warnings;
 
 pub use api::items::{holds, item_record};
 pub use handlers::Script;
 pub use kind::{compile, link};
 pub use migration::Migration;
 pub use python::Metered;
+pub use warnings::warnings;
 
 /// The script and test API, as a type stub for editors.
 pub const STUB: &str = include_str!("dormouse.pyi");

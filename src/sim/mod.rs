@@ -10,5 +10,5 @@ mod stage;
 mod tests;
 
 pub use picture::Picture;
-pub use python::{Finished, check_tests, run_tests};
+pub use python::{Finished, check_tests, place_fault, run_test_text, run_tests};
 pub use simulator::Sim;

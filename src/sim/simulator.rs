@@ -12,7 +12,10 @@ use super::{
 use crate::{
     content::{self, Content},
     entity::Catalog,
-    model::{Character, ClientMessage, Folder, Id, Inspection, Millis, NewEntity, Patch, Refusal, Tile, Value},
+    model::{
+        Character, ClientMessage, Folder, Id, Inspection, ListQuery, Listed, Millis, Name, NewEntity, Patch, Refusal,
+        ServerMessage, Tile, Value,
+    },
     store::Scratch,
     world::{Visit, World},
 };
@@ -156,8 +159,7 @@ impl Sim {
             self.stage.leap(ms);
             return Ok(());
         }
-        let is_joined = |id| self.seats.get(id).is_some_and(|seat| seat.visit.is_some());
-        let joined = self.characters.iter().filter(|(_, character)| is_joined(&character.id));
+        let joined = self.characters.iter().filter(|(_, character)| self.is_joined(character.id));
         let joined: Vec<String> = joined.map(|(name, _)| name.clone()).collect();
         self.run(self.world().stop())?;
         self.boot_at(self.world().content(), to)?;
@@ -264,6 +266,62 @@ impl Sim {
 
     pub(crate) fn inspect(&self, id: Id) -> Result<Inspection, Refusal> {
         self.run(self.world().inspect(id))
+    }
+
+    /// The entities that are or extend `kind`, in id order.
+    pub(crate) fn all(&self, kind: Option<&str>, zone: Option<Name>) -> Result<Vec<Listed>, Refusal> {
+        let content = self.world().content();
+        let definitions = &content.rules.definitions;
+        kind.iter().try_for_each(|kind| definitions.check_kind(kind)).map_err(Refusal::bad_request)?;
+        let templates = match kind {
+            Some(kind) => {
+                definitions.templates.keys().filter(|name| definitions.is_a(name, kind)).cloned().map(Some).collect()
+            }
+            None => vec![None],
+        };
+        let mut found = Vec::new();
+        for template in templates {
+            let mut query = ListQuery { zone: zone.clone(), template, limit: Some(1000), ..ListQuery::default() };
+            loop {
+                let page = self.run(self.world().list(query.clone()))?;
+                found.extend(page.entities);
+                query.cursor = page.next;
+                if page.next.is_none() {
+                    break;
+                }
+            }
+        }
+        found.sort_by_key(|listed| listed.id);
+        Ok(found)
+    }
+
+    /// The others in range of an entity, nearest first.
+    pub(crate) fn nearby(&self, id: Id, range: u64, kind: Option<&str>) -> Result<Vec<Listed>, Refusal> {
+        let Listed { zone, x, y, .. } = self.inspect(id)?.entity;
+        let distance = |other: &Listed| Tile::new(x, y).distance(Tile::new(other.x, other.y));
+        let mut found = self.all(kind, Some(zone))?;
+        found.retain(|other| other.id != id && u64::from(distance(other)) <= range);
+        found.sort_by_key(distance);
+        Ok(found)
+    }
+
+    pub(crate) fn is_joined(&self, player: Id) -> bool {
+        self.seats.get(&player).is_some_and(|seat| seat.visit.is_some() && seat.picture.lock().closed.is_none())
+    }
+
+    /// Takes what a client has been sent and answered, so that a long run does not keep it all.
+    pub(crate) fn take_messages(&mut self, player: Id) -> Vec<ServerMessage> {
+        let Some(seat) = self.seats.get(&player) else { return Vec::new() };
+        let mut picture = seat.picture.lock();
+        let picture = Arc::make_mut(&mut picture);
+        picture.answers.clear();
+        std::mem::take(&mut picture.messages)
+    }
+
+    /// Forgets the faults and breaches that would make dropping it panic.
+    pub(crate) fn excuse(&mut self) {
+        self.faults();
+        self.seats.values().for_each(|seat| Arc::make_mut(&mut seat.picture.lock()).breaches.clear());
     }
 
     /// Sends a request with the next number, and gives that number.

@@ -5,6 +5,7 @@ mod assets;
 mod kit;
 mod manifest;
 mod placements;
+mod script_warnings;
 mod sounds;
 mod templates;
 

@@ -12,7 +12,7 @@ use crate::{
     space::Seen,
 };
 
-const FIXED: [&str; 5] = ["id", "template", "zone", "x", "y"];
+pub const FIXED: [&str; 5] = ["id", "template", "zone", "x", "y"];
 
 fn missing(whose: &str, name: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> Raise {
     Raise::Attribute(format!("{whose} has no `{name}`{}", suggest(name, known)))

@@ -18,6 +18,8 @@ mod tables;
 
 use std::sync::LazyLock;
 
+pub use attributes::FIXED;
+
 use super::{
     python::{Arguments, Data, Raise, Target},
     scene::{Answer, Scene},

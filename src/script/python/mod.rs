@@ -13,6 +13,7 @@ mod glue;
 mod held;
 mod host;
 mod link;
+mod mentions;
 mod meter;
 mod module;
 mod names;
@@ -30,6 +31,7 @@ pub use budget::Budget;
 pub use data::{Arguments, Data, Raise, Target};
 pub use host::{Host, Reply};
 pub use link::Library;
+pub use mentions::{Attribute, Mentions};
 pub use meter::Metered;
 #[cfg(test)]
 pub use meter::live_bytes;

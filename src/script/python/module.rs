@@ -16,6 +16,7 @@ use super::{
     data::{Arguments, Data, Raise, Target},
     host::{Host, Reply},
     link::{Library, Linked, link},
+    mentions::Mentions,
     names::{Dialect, Names},
     program::{Entry, Mode, Piece, Program},
     rewrite::{Rewriter, Style},
@@ -177,9 +178,7 @@ impl Module {
 
     /// Finds what the interpreter does not support, and what fails at the top level.
     fn try_out(&self, run: bool) -> Result<(), Vec<Problem>> {
-        let own = (0..self.statements.len()).filter(|at| self.statements[*at].source == self.sources.len() - 1);
-        let imported = self.functions.iter().flat_map(|function| self.binders_of(&function.linked));
-        let kept = self.closure(own.chain(imported));
+        let kept = self.used();
         let plain = self.program(&kept, None, Mode::Plain, false)?;
         self.program(&kept, None, Mode::Holding, false)?;
         if run {
@@ -223,6 +222,27 @@ impl Module {
             lines.append(&mut rewriter.traced);
         });
         rewritten.map_or(Vec::new(), |()| lines)
+    }
+
+    /// Each file, and its text with the lines where they were written.
+    pub fn sources(&self) -> impl Iterator<Item = (&Name, &str)> {
+        self.sources.iter().map(|source| (&source.file, source.text.as_str()))
+    }
+
+    /// For each statement of its own, and each that it uses of the library.
+    pub fn mentions(&self) -> Vec<Mentions> {
+        let of_source = |source| {
+            let body = Source::reparse(source).unwrap_or_default();
+            Mentions::of(source, &body, &|name| self.binders.contains_key(name))
+        };
+        let (all, used) = (self.sources.iter().flat_map(of_source).enumerate(), self.used());
+        all.filter(|(at, _)| used.contains(at)).map(|(_, mentions)| mentions).collect()
+    }
+
+    /// The file's own statements, and what it needs of the library.
+    fn used(&self) -> BTreeSet<usize> {
+        let own = (0..self.statements.len()).filter(|at| self.statements[*at].source == self.sources.len() - 1);
+        self.closure(own.chain(self.functions.iter().flat_map(|function| self.binders_of(&function.linked))))
     }
 
     fn program(

@@ -59,6 +59,13 @@ impl Signature {
         self.after(count).iter().map(one).collect()
     }
 
+    /// The name and annotation of each parameter after the first `count`, and whether it must be given.
+    pub fn named_after(&self, count: usize) -> impl Iterator<Item = (&str, Option<&str>, bool)> {
+        self.after(count)
+            .iter()
+            .map(|parameter| (&*parameter.name, parameter.annotation.as_deref(), parameter.required))
+    }
+
     /// Whether `name` can be given after `count` arguments by position.
     pub fn accepts(&self, count: usize, name: &str) -> bool {
         match self.parameters.iter().skip(self.positional_only).position(|parameter| parameter.name == name) {

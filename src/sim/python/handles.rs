@@ -128,10 +128,7 @@ impl Tester<'_> {
             },
             "nearby" => {
                 let (range, kind) = (call.count("range")?, call.maybe("template", Arguments::text)?);
-                let mut found = self.list(kind.as_deref(), Some(entity.zone.clone()))?;
-                found.retain(|other| other.id != id && u64::from(here.distance(tile_of(other))) <= range);
-                found.sort_by_key(|other| here.distance(tile_of(other)));
-                Data::List(found.into_iter().map(world::handle_of).collect())
+                Data::List(self.sim.nearby(id, range, kind.as_deref())?.into_iter().map(world::handle_of).collect())
             }
             name => {
                 let value = self.read(&Target::Entity(id), name)?;

@@ -58,6 +58,15 @@ pub fn run_tests(
     Ok(())
 }
 
+/// Runs the tests in one file's text, and gives all their problems.
+pub fn run_test_text(content: &Arc<Content>, text: &str, seed: u64) -> Vec<Problem> {
+    let module = match Module::link("tests/test.py", text, &DIALECT, &content.scripts.library) {
+        Ok(module) => module,
+        Err(problems) => return problems,
+    };
+    tests_of(&module).flat_map(|test| run_test(&module, test, content, (seed, None), &mut Vec::new())).collect()
+}
+
 /// What is wrong with the files under `tests/`, found without running them.
 pub fn check_tests(folder: &Folder, library: &Library) -> Vec<Problem> {
     read_tests(folder, library).err().unwrap_or_default()

@@ -72,7 +72,7 @@ impl Tester<'_> {
     }
 
     pub(super) fn player_method(&mut self, id: Id, call: &mut Arguments) -> Result<Data, Raise> {
-        if self.sim.seats.get(&id).is_none_or(|seat| seat.visit.is_none()) {
+        if !self.sim.is_joined(id) {
             return Err(Raise::Runtime(format!(
                 "{}() is for a player who is joined, which {id} is not",
                 call.function

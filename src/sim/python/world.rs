@@ -2,7 +2,7 @@
 
 use super::Tester;
 use crate::{
-    model::{Goods, Id, ListQuery, Listed, Millis, Name, NewEntity, Patch, Tile, suggest},
+    model::{Goods, Id, Listed, Millis, Name, NewEntity, Patch, Tile, suggest},
     script::python::{Arguments, Data, Raise},
     sim::simulator::parse_date,
 };
@@ -60,7 +60,9 @@ impl Tester<'_> {
             }
             "all" => {
                 let template = call.text("template")?;
-                return Ok(Data::List(self.list(Some(&template), zone(call)?)?.into_iter().map(handle_of).collect()));
+                return Ok(Data::List(
+                    self.sim.all(Some(&template), zone(call)?)?.into_iter().map(handle_of).collect(),
+                ));
             }
             "together" => return Ok(Data::World),
             "__enter__" => self.holds.push(self.sim.hold(true)),
@@ -89,27 +91,5 @@ impl Tester<'_> {
 
     pub(super) fn patch(&mut self, id: Id, patch: Patch) -> Result<(), Raise> {
         Ok(self.sim.run(self.sim.world().patch(id, patch))?)
-    }
-
-    /// The entities that are or extend `kind`, in id order.
-    pub(super) fn list(&self, kind: Option<&str>, zone: Option<Name>) -> Result<Vec<Listed>, Raise> {
-        let content = self.sim.world().content();
-        let definitions = &content.rules.definitions;
-        kind.iter().try_for_each(|kind| definitions.check_kind(kind))?;
-        let mut found = Vec::new();
-        for template in definitions.templates.keys().filter(|name| kind.is_none_or(|kind| definitions.is_a(name, kind)))
-        {
-            let mut query = ListQuery { zone: zone.clone(), template: Some(template.clone()), ..ListQuery::default() };
-            loop {
-                let page = self.sim.run(self.sim.world().list(query.clone()))?;
-                found.extend(page.entities);
-                query.cursor = page.next;
-                if page.next.is_none() {
-                    break;
-                }
-            }
-        }
-        found.sort_by_key(|listed| listed.id);
-        Ok(found)
     }
 }
