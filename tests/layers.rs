@@ -26,10 +26,8 @@ const LAYERS: [&str; 16] = [
     "cli",
 ];
 
-const MAY_CIRCLE: &[&str] = &[
-    // A behavior, its context and its turn need each other.
-    "entity", // Not untangled yet.
-];
+/// A behavior, its context and its turn need each other.
+const MAY_CIRCLE: &str = "entity";
 
 /// The folders that know no game.
 const KERNEL: [&str; 4] = ["items", "space", "entity", "zone"];
@@ -84,7 +82,7 @@ impl Sources {
     /// For each folder, which of its files and subfolders use which.
     fn graph(&self) -> BTreeMap<ModulePath, BTreeSet<ModulePath>> {
         let mut graph = BTreeMap::<_, BTreeSet<_>>::new();
-        for module in self.0.keys().filter(|module| !MAY_CIRCLE.contains(&module[0].as_str())) {
+        for module in self.0.keys().filter(|module| module[0] != MAY_CIRCLE) {
             for used in self.used_by(module) {
                 let shared = module.iter().zip(&used).take_while(|(one, other)| one == other).count();
                 let part = |path: &ModulePath| path[..path.len().min(shared + 1)].to_vec();

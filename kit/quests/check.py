@@ -20,7 +20,7 @@ def check(settings: dict[str, Any], world: dict[str, Any]):
 
     possible, grew = set(), True
     while grew:
-        more = {name for name, quest in quests.items() if name not in stuck and set(quest["after"]) <= possible}
+        more = {name for name, quest in quests.items() if name not in stuck and possible.issuperset(quest["after"])}
         possible, grew = more, len(more) > len(possible)
     for name, quest in quests.items():
         for other in [other for other in quest["after"] if other not in possible][:1]:

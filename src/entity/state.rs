@@ -27,7 +27,9 @@ pub struct Entity {
     pub saved: bool,
     /// It has left the zone, and only passes on the mail that still comes.
     pub gone: bool,
-    pub slots: Vec<Slot>,
+    /// Its place among those that wait for the same deadline.
+    pub alarm: u32,
+    pub slots: Box<[Slot]>,
     pub view: Arc<View>,
     pub properties: Option<Arc<Values>>,
     pub extras: Option<Box<Extras>>,

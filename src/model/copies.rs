@@ -1,31 +1,8 @@
 //! Zones that exist many times over. A copy is named `MAP:KEY`, and no other zone's name has a colon.
 
-use super::{Change, Definitions, Millis, Name, Row, Tile, is_service_zone, suggest};
+use super::{Copies, Definitions, Name, is_service_zone, suggest};
 
 pub const MAX_KEY_CHARS: usize = 64;
-
-/// Lists each copy that is open, or is closed and kept.
-pub const COPY_TABLE: &str = "dormouse_copy";
-
-/// What `world.toml` says of a map's copies.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Copies {
-    /// How long one stays open with no player in it.
-    pub idle_ms: Millis,
-    /// Whether one that closes stays in the database.
-    pub keep: bool,
-    /// Where characters come back, whose copy was deleted.
-    pub exit: (Name, Tile),
-}
-
-/// Moves the characters that are saved in a zone.
-#[derive(Clone, Debug)]
-pub struct Evacuation {
-    pub zone: Name,
-    pub to: (Name, Tile),
-    /// Those on their way from another node are left as they are.
-    pub in_cluster: bool,
-}
 
 pub fn is_copy(zone: &str) -> bool {
     zone.contains(':')
@@ -34,11 +11,6 @@ pub fn is_copy(zone: &str) -> bool {
 /// The name that `world.toml` has for a zone or a copy.
 pub fn map_of(zone: &str) -> &str {
     zone.split_once(':').map_or(zone, |(map, _)| map)
-}
-
-/// Records that a copy is open, or that it is closed and kept.
-pub fn list_copy(zone: &Name, open: bool) -> Change {
-    Change::Row(Row::put(COPY_TABLE, [zone.clone().into()], [i64::from(open).into()]))
 }
 
 impl Definitions {

@@ -5,9 +5,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{
-    Audience, Copies, Effect, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Modifiers, Name, Property,
-    TableDefinition, Tile, Unique, Value, suggest,
+    Audience, Effect, Goods, Id, KitModule, Lot, MAX_COUNT, Map, Millis, Modifiers, Name, Property, TableDefinition,
+    Tile, Unique, Value, suggest,
 };
+
+/// What `world.toml` says of a map's copies.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Copies {
+    /// How long one stays open with no player in it.
+    pub idle_ms: Millis,
+    /// Whether one that closes stays in the database.
+    pub keep: bool,
+    /// Where characters come back, whose copy was deleted.
+    pub exit: (Name, Tile),
+}
 
 /// The built-in template of an item that lies on the ground. Its one behavior is `pickup`.
 pub const GROUND_ITEM: &str = "ground_item";

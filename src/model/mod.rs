@@ -1,6 +1,7 @@
 //! Plain data that every other folder shares.
 
 mod admin;
+mod change;
 mod copies;
 mod definitions;
 mod deleted;
@@ -22,12 +23,14 @@ mod property;
 mod record;
 mod refusal;
 mod row;
+mod sanction;
 mod staff;
 mod table;
 mod wire;
 
 pub use admin::*;
-pub use copies::{COPY_TABLE, Copies, Evacuation, is_copy, list_copy, map_of};
+pub use change::*;
+pub use copies::{is_copy, map_of};
 pub use definitions::*;
 pub use deleted::*;
 pub use event::*;
@@ -48,6 +51,7 @@ pub use property::*;
 pub use record::*;
 pub use refusal::*;
 pub use row::*;
+pub use sanction::*;
 pub use staff::*;
 pub use table::*;
 pub use wire::*;

@@ -2,6 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Id, Name, Value, suggest};
 
+/// Property values by name. One that is absent has its template's default.
+pub type Values = std::collections::BTreeMap<Name, Value>;
+
 /// The most that one property's value may weigh, about its bytes as JSON.
 pub const MAX_VALUE_BYTES: usize = 65_536;
 

@@ -1,16 +1,10 @@
-//! What is saved of entities, and the changes that the zones hand to the store.
+//! What is saved of entities.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ActiveEffect, Evacuation, Facing, HistoryEntry, Holding, Id, Map, Name, Notification, Parcel, Placement, Row,
-    TableRow, Tile, Value,
-};
-
-/// Property values by name. One that is absent has its template's default.
-pub type Values = BTreeMap<Name, Value>;
+use super::{ActiveEffect, Facing, Holding, Id, Map, Name, Placement, Sanction, TableRow, Tile, Value, Values};
 
 /// An entity at the end of a turn, less its items.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,7 +41,7 @@ pub struct Inner {
     pub kept: Values,
     /// A copy of its account's, for its travels and for while the database fails.
     #[serde(skip_serializing_if = "is_default")]
-    pub mute: Option<Box<super::Sanction>>,
+    pub mute: Option<Box<Sanction>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<ActiveEffect>,
     /// The scripts that it has through an effect or an item.
@@ -91,51 +85,6 @@ pub struct Placed {
     pub zone: Name,
     pub entity: Id,
     pub placement: Placement,
-}
-
-/// One step of the ordered stream that the store makes durable.
-pub enum Change {
-    /// Inserts or replaces an entity's row.
-    Save(Snapshot),
-    /// Says how many of an item an owner now has in a place. Zero removes the row.
-    Hold(Id, Holding),
-    /// Sets or deletes a row of one of an entity's tables.
-    TableRow(Id, TableRow),
-    /// Inserts a parcel, with its goods.
-    Post(Box<Parcel>),
-    /// Removes a parcel that waits for an entity, with its goods.
-    Claim { parcel: Id, to: Id },
-    /// Inserts or replaces an entity's row and all its items. A store that saves nothing
-    /// still remembers these, so that a player who leaves comes back as they were.
-    Keep(Box<Record>),
-    /// Removes an entity's row and its items.
-    Delete { id: Id, template: Name },
-    /// Adds to the history of items.
-    Moved(Box<HistoryEntry>),
-    /// Inserts or replaces what is known of a map object.
-    Place(Box<Placed>),
-    /// Forgets a map object that has left its map.
-    Unplace { zone: Name, object: u32 },
-    /// Sets or deletes rows of another table. A store that saves nothing still remembers these.
-    Row(Box<Row>),
-    /// Queues a call to a hook.
-    Notify(Box<Notification>),
-    /// Moves the characters out of a copy that is deleted.
-    Evacuate(Box<Evacuation>),
-    /// Leaves an entity, as text, for the node that runs a zone.
-    Hand(Box<(Id, Name, String)>),
-    /// Asks for a commit now, and is called, on any thread, once all before it is durable.
-    /// It is dropped uncalled if that will never be.
-    Then(Box<dyn FnOnce() + Send>),
-    /// Asks for a commit now.
-    Hurry,
-}
-
-impl Change {
-    /// Whether it asks for a commit now.
-    pub fn hurries(&self) -> bool {
-        matches!(self, Self::Then(_) | Self::Hurry)
-    }
 }
 
 /// Who a token names.

@@ -175,8 +175,11 @@ impl Behavior for Scripted {
     }
 
     fn adjust(&mut self, proposal: &mut dyn Any, cx: &mut Cx) {
-        if let Some(Arrival { parcel, refused }) = proposal.downcast_mut() {
-            *refused |= self.tasks.refuses_parcel(parcel, cx);
+        if let Some(Arrival { parcel, read, refused }) = proposal.downcast_mut() {
+            if let Some(refuses) = self.tasks.refuses_parcel(parcel, cx) {
+                // The server's own letters are hooks, which every script hears.
+                (*read, *refused) = (parcel.letter.as_ref().is_some_and(|letter| letter.sender.is_some()), refuses);
+            }
             self.settle(cx);
         } else if cx.settings().edition >= 2 && !self.tasks.is_lingering {
             adjusters::adjust(&mut self.tasks, proposal, cx);

@@ -252,10 +252,10 @@ impl Tasks {
         }
     }
 
-    /// Runs the handler for a parcel's letter. Gives whether the parcel is to go back.
-    pub fn refuses_parcel(&mut self, Parcel { letter, goods, .. }: &Parcel, cx: &mut Cx) -> bool {
-        let Some(Letter { sender, name, args }) = letter else { return false };
-        let Some(handler) = cx.settings().handler(Role::On, name) else { return false };
+    /// Runs the handler for a parcel's letter, if there is one. Gives whether the parcel is to go back.
+    pub fn refuses_parcel(&mut self, Parcel { letter, goods, .. }: &Parcel, cx: &mut Cx) -> Option<bool> {
+        let Letter { sender, name, args } = letter.as_ref()?;
+        let handler = cx.settings().handler(Role::On, name)?;
         let mut counts = Goods::new();
         goods.iter().for_each(|lot| *counts.entry(lot.key()).or_default() += lot.count);
         let (positional, named) = match sender {
@@ -265,7 +265,7 @@ impl Tasks {
         };
         let timers = self.timers.clone();
         let task = Task { opens_parcel: true, ..Task::new(handler, None, None) };
-        self.begin(handler, (positional, named), task, cx).inspect_err(|_| self.timers = timers).is_err()
+        Some(self.begin(handler, (positional, named), task, cx).inspect_err(|_| self.timers = timers).is_err())
     }
 
     pub fn hear_answer(&mut self, Answered { ticket, value, silence, .. }: &Answered, player: Id, cx: &mut Cx) {

@@ -174,14 +174,20 @@ impl Checker<'_> {
         script: &'a Script,
         statement: &'a Mentions,
     ) -> impl Iterator<Item = Problem> {
-        // A library's function may be given any entity, and a script that no template has may be put on any.
+        // A library's function may be given any entity.
         let holders = self.holders.get(behavior).filter(|_| statement.file == script.module.file);
+        let lends = |script: &Option<Name>| script.as_deref() == Some(behavior);
+        let is_unused = !self.holders.contains_key(behavior)
+            && !self.world.items.values().any(|item| lends(&item.script))
+            && !self.world.effects.values().any(|effect| lends(&effect.script));
         statement.attributes.iter().filter_map(move |Attribute { line, owner, path }| {
             let (function, parameters) = statement.function.as_ref().filter(|_| !statement.rebound.contains(owner))?;
             let serves = function.starts_with("perform_") || function.starts_with("validate_");
             let message = match (parameters.iter().position(|parameter| parameter == owner)?, &path[..]) {
                 // As in `hasattr(self, "mood")`.
                 (_, [name]) if statement.strings.contains(name) => return None,
+                // Its template may be the next thing that its author writes.
+                (0, _) if is_unused => return None,
                 (0, [name]) if owner == "self" => self.attribute(name, holders.map(Vec::as_slice), "this script")?,
                 (1, [name]) if serves => {
                     self.attribute(name, Some(&[self.world.templates.get(&self.world.player)?]), "`player`")?

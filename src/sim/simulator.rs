@@ -13,8 +13,8 @@ use crate::{
     content::{self, Content},
     entity::Catalog,
     model::{
-        Character, ClientMessage, Folder, Id, Inspection, ListQuery, Listed, Millis, Name, NewEntity, Patch, Refusal,
-        ServerMessage, Tile, Value,
+        BAG, Character, ClientMessage, Folder, Id, Inspection, ListQuery, Listed, Millis, Name, NewEntity, Patch,
+        Refusal, ServerMessage, Tile, Value,
     },
     store::Scratch,
     world::{Visit, World},
@@ -216,9 +216,8 @@ impl Sim {
 
     /// How many of an item an entity's bag holds.
     pub fn count(&self, id: Id, item: &str) -> u64 {
-        let state = self.state(id);
-        let stacks = state["inventories"]["bag"].as_array().into_iter().flatten();
-        stacks.filter(|stack| stack["item"] == item).filter_map(|stack| stack["count"].as_u64()).sum()
+        let held = self.inspect(id).into_iter().flat_map(|found| found.items);
+        held.filter(|held| &*held.place == BAG && &*held.item == item).map(|held| held.count).sum()
     }
 
     /// What a player's client has been told since it joined.
@@ -340,6 +339,7 @@ impl Sim {
 
     fn send(&self, player: Id, message: ClientMessage) {
         if let Some(visit) = self.seats.get(&player).and_then(|seat| seat.visit.as_ref()) {
+            let _virtual_time = self.stage.virtual_time();
             visit.send(message);
         }
     }

@@ -116,15 +116,20 @@ impl Stage {
 
     /// Commits what a server would have by now. Only a crash can show the difference, so it is left until then.
     pub fn commit_overdue(&self) {
-        let _virtual_time = self.runtime.enter();
+        let _virtual_time = self.virtual_time();
         let recent = self.bystander.recent.lock().iter().filter(|at| at.elapsed() < SAVE_EVERY).count();
         if !self.bystander.holding.load(Relaxed) {
             self.world.store().commit_some(self.world.store().waiting().saturating_sub(recent));
         }
     }
 
+    /// Whatever reads the clock outside [`Stage::run`] needs this.
+    pub fn virtual_time(&self) -> tokio::runtime::EnterGuard<'_> {
+        self.runtime.enter()
+    }
+
     pub fn now(&self) -> Millis {
-        let _virtual_time = self.runtime.enter();
+        let _virtual_time = self.virtual_time();
         self.world.now()
     }
 }

@@ -81,7 +81,8 @@ impl World {
         let mut owed = share.count;
         for (holder, held) in held {
             if owed > 0 {
-                let command = Command::TakeBack(Holding { count: owed, ..held.clone() }, all.cause(share.owner, *holder));
+                let command =
+                    Command::TakeBack(Holding { count: owed, ..held.clone() }, all.cause(share.owner, *holder));
                 if let Some(Outcome::Taken(count)) = unless_absent(self.command(*holder, command).await)? {
                     owed -= count;
                 }

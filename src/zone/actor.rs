@@ -7,7 +7,7 @@ use std::{
     cell::RefCell,
     pin::Pin,
     rc::Rc,
-    task::{Context, Poll, Waker},
+    task::{Context, Poll},
 };
 
 use actix::{
@@ -20,23 +20,14 @@ use actix::{
 use futures_util::Stream;
 use tokio::sync::oneshot;
 
-use super::alarms::Alarms;
-use crate::{
-    entity::{Chain, Entity, Mail, NEVER},
-    model::Millis,
-};
+use crate::entity::{Chain, Entity, Mail};
 
 /// How many messages an entity takes before the others of its thread get a turn.
 const MAIL_PER_POLL: usize = 32;
 
 /// An entity's zone, as its actor needs it.
 pub trait Runner: 'static {
-    fn alarms(&self) -> &Alarms;
-    fn read(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Chain);
-    /// Gives whether the entity took its turn. In a paused zone it has to wait.
-    fn wake(self: &Rc<Self>, entity: &RefCell<Entity>, due: Millis) -> bool;
-    /// Whether every mailbox is sure to be empty and open.
-    fn is_quiet(&self) -> bool;
+    fn read(self: &Rc<Self>, entity: &Rc<RefCell<Entity>>, mail: Mail, chain: Chain);
 }
 
 pub struct EntityActor<Z> {
@@ -101,7 +92,7 @@ impl<Z: Runner> ToEnvelope<EntityActor<Z>, Delivery> for EntityContext {
 pub fn start_actor<Z: Runner>(entity: Rc<RefCell<Entity>>, zone: Rc<Z>) -> Addr<EntityActor<Z>> {
     let (sender, mailbox) = channel::channel(0);
     let (actor, context) = (EntityActor { entity, zone }, EntityContext { stopped: false });
-    actix::spawn(Task { actor, mailbox, context, due: NEVER, alarm: None, listening: false });
+    actix::spawn(Task { actor, mailbox, context });
     Addr::new(sender)
 }
 
@@ -109,37 +100,6 @@ struct Task<Z: Runner> {
     actor: EntityActor<Z>,
     mailbox: AddressReceiver<EntityActor<Z>>,
     context: EntityContext,
-    /// The entity's earliest deadline.
-    due: Millis,
-    /// The place of the zone's alarm for it.
-    alarm: Option<u32>,
-    /// The mailbox was empty when last asked, so it will wake the actor.
-    listening: bool,
-}
-
-impl<Z: Runner> Task<Z> {
-    fn set_alarm(&mut self, waker: &Waker) {
-        let due = self.actor.entity.borrow().due();
-        if due != self.due {
-            self.clear_alarm();
-            self.due = due;
-            self.alarm = (due != NEVER).then(|| self.actor.zone.alarms().set(due, waker));
-        }
-    }
-
-    fn clear_alarm(&mut self) {
-        if let Some(place) = self.alarm.take() {
-            self.actor.zone.alarms().clear(self.due, place);
-        }
-    }
-
-    fn wake(&mut self) {
-        self.clear_alarm();
-        // A paused zone keeps the wake, and the deadline is not set again until something changes it.
-        if self.actor.zone.wake(&self.actor.entity, self.due) {
-            self.due = NEVER;
-        }
-    }
 }
 
 impl<Z: Runner> Future for Task<Z> {
@@ -147,30 +107,16 @@ impl<Z: Runner> Future for Task<Z> {
 
     fn poll(self: Pin<&mut Self>, task: &mut Context) -> Poll<()> {
         let this = self.get_mut();
-        this.set_alarm(task.waker());
-        let mut woke = false;
         for _ in 0..MAIL_PER_POLL {
-            if this.alarm.is_some() && this.actor.zone.alarms().has_rung(this.due) {
-                this.wake();
-                woke = true;
-            } else if woke && this.listening && this.actor.zone.is_quiet() {
-                // Looking in the mailbox would cost a sleeper two cache misses.
-                return Poll::Pending;
-            } else {
-                let mail = Pin::new(&mut this.mailbox).poll_next(task);
-                this.listening = mail.is_pending();
-                match mail {
-                    Poll::Ready(Some(mut envelope)) => envelope.handle(&mut this.actor, &mut this.context),
-                    Poll::Pending if this.mailbox.connected() => return Poll::Pending,
-                    // Dropping the last address wakes the mailbox, but does not close it.
-                    Poll::Pending | Poll::Ready(None) => this.context.stop(),
-                }
+            match Pin::new(&mut this.mailbox).poll_next(task) {
+                Poll::Ready(Some(mut envelope)) => envelope.handle(&mut this.actor, &mut this.context),
+                Poll::Pending if this.mailbox.connected() => return Poll::Pending,
+                // Dropping the last address wakes the mailbox, but does not close it.
+                Poll::Pending | Poll::Ready(None) => this.context.stop(),
             }
             if this.context.state() == ActorState::Stopped {
-                this.clear_alarm();
                 return Poll::Ready(());
             }
-            this.set_alarm(task.waker());
         }
         task.waker().wake_by_ref();
         Poll::Pending

@@ -3,13 +3,12 @@
 use std::{
     rc::Rc,
     sync::{Arc, atomic::Ordering::Relaxed},
-    time::Instant,
 };
 
 use actix::{Actor, ActorContext, Addr, ArbiterHandle, AsyncContext, Context, Handler, Message, fut::wrap_future};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
-use tokio::sync::oneshot::Sender;
+use tokio::{sync::oneshot::Sender, time::Instant};
 
 use super::{
     load::{OVERLOADED_MS, count_activity, overloaded},
@@ -72,8 +71,7 @@ impl Actor for Registry {
     type Context = Context<Self>;
 
     fn started(&mut self, context: &mut Context<Self>) {
-        let zone = self.zone.clone();
-        context.spawn(wrap_future(async move { zone.alarms.ring(zone.state.clock).await }));
+        context.spawn(wrap_future(self.zone.clone().keep_time()));
     }
 }
 

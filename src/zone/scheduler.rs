@@ -1,9 +1,9 @@
 //! Gives a zone's entities their turns, and carries out what each turn leaves to do.
 //!
-//! An entity's actor starts with its first message or deadline. Until then it is only its record.
+//! An entity's actor starts with its first message. Until then it is only its record, and a deadline needs no more.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::RefCell,
     collections::{BTreeMap, VecDeque},
     mem::take,
     panic::{AssertUnwindSafe, catch_unwind},
@@ -24,7 +24,7 @@ use crate::{
         Aftermath, Answered, Chain, Entity, Finished, Mail, NEVER, Report, Silence, SpawnRecord, Turn, ZoneState,
         start_entity,
     },
-    model::{Id, Millis},
+    model::Id,
 };
 
 /// Tells the registry that it has news to read.
@@ -49,11 +49,9 @@ enum Job {
 
 pub struct Scheduler {
     pub state: ZoneState,
-    pub alarms: Alarms,
+    alarms: Alarms,
     pub lateness: Lateness,
     actors: RefCell<FxHashMap<Id, Addr<EntityActor<Self>>>>,
-    /// How much mail is in the actors' mailboxes.
-    unread: Cell<u32>,
     registry: Recipient<NewsWaiting>,
     news: RefCell<VecDeque<News>>,
     /// Mail that came while it could not be taken. Its entity takes it before any that is newer.
@@ -71,7 +69,6 @@ impl Scheduler {
             state,
             lateness: Lateness::default(),
             actors: RefCell::default(),
-            unread: Cell::new(0),
             registry,
             news: RefCell::default(),
             parked: RefCell::default(),
@@ -108,7 +105,6 @@ impl Scheduler {
                 None => return Some((mail, chain)),
             },
         };
-        self.unread.update(|unread| unread + 1);
         self.state.meters.queue.fetch_add(1, Relaxed);
         address.do_send(Delivery(mail, chain));
         None
@@ -125,10 +121,7 @@ impl Scheduler {
     pub fn send_alone(self: &Rc<Self>, to: Id, mail: Mail, chain: &Chain) {
         let is_running = self.actors.borrow().contains_key(&to);
         match self.state.entity(to) {
-            Some(entity) if !is_running => {
-                self.receive(&entity, mail, None);
-                self.start_if_due(entity);
-            }
+            Some(entity) if !is_running => self.receive(&entity, mail, None),
             _ => {
                 self.try_send(to, mail, Chain::default());
                 self.try_send(to, Mail::Mark, chain.clone());
@@ -136,11 +129,13 @@ impl Scheduler {
         }
     }
 
-    fn start_if_due(self: &Rc<Self>, entity: Rc<RefCell<Entity>>) {
-        let (id, due) = (entity.borrow().id, entity.borrow().due());
-        if due != NEVER {
-            self.actors.borrow_mut().entry(id).or_insert_with(|| start_actor(entity, self.clone()));
-        }
+    /// Gives each entity a turn when its deadline comes. A paused zone keeps that for when it resumes.
+    pub async fn keep_time(self: Rc<Self>) {
+        let wake = |entity: &_, due| {
+            self.lateness.note(&self.state, self.state.clock.now().saturating_sub(due));
+            self.receive(entity, Mail::Wake, None);
+        };
+        self.alarms.ring(self.state.clock, wake).await
     }
 
     /// Its actor ends once it has passed on what is in its mailbox.
@@ -151,10 +146,11 @@ impl Scheduler {
 
     pub fn forget_all(&self) {
         self.actors.take();
+        self.alarms.clear_all();
         self.state.entities.take();
     }
 
-    fn receive(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Option<Chain>) {
+    fn receive(self: &Rc<Self>, entity: &Rc<RefCell<Entity>>, mail: Mail, chain: Option<Chain>) {
         count_activity();
         let (id, gone) = (entity.borrow().id, entity.borrow().gone);
         let is_mark = matches!(mail, Mail::Mark);
@@ -168,31 +164,31 @@ impl Scheduler {
         }
     }
 
-    fn take_or_park(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Option<Chain>) {
-        let mut entity = entity.borrow_mut();
-        let (id, zone) = (entity.id, &self.state);
-        if entity.gone {
+    fn take_or_park(self: &Rc<Self>, entity: &Rc<RefCell<Entity>>, mail: Mail, chain: Option<Chain>) {
+        let (id, zone) = (entity.borrow().id, &self.state);
+        if entity.borrow().gone {
             self.missed(id, mail, chain.unwrap_or_default());
         } else if zone.is_paused() && !mail.passes_a_pause() {
             self.parked.borrow_mut().entry(id).or_default().push((mail, chain.unwrap_or_default()));
             return self.to_wake.borrow_mut().push(id);
         } else {
-            self.run_turn(&mut entity, mail, chain);
+            self.run_turn(entity, mail, chain);
         }
-        drop(entity);
         self.after_turn();
     }
 
-    fn run_turn(&self, entity: &mut Entity, mail: Mail, chain: Option<Chain>) {
-        let (id, zone) = (entity.id, &self.state);
+    fn run_turn(&self, entity: &Rc<RefCell<Entity>>, mail: Mail, chain: Option<Chain>) {
+        let (id, due, zone) = (entity.borrow().id, entity.borrow().due(), &self.state);
+        let alarm = if matches!(mail, Mail::Wake) && self.alarms.has_rung(due) { NEVER } else { due };
         zone.meters.wakes.fetch_add(1, Relaxed);
         // Behaviors have guards of their own. This one keeps a fault in the kernel from ending the actor.
         let finished = catch_unwind(AssertUnwindSafe(|| {
-            let content = zone.content();
-            let mut turn = Turn::new(entity, zone, &content, chain);
+            let (content, mut entity) = (zone.content(), entity.borrow_mut());
+            let mut turn = Turn::new(&mut entity, zone, &content, chain);
             turn.take(mail);
             turn.finish()
         }));
+        self.alarms.reset(entity, alarm);
         match finished {
             Ok(finished) => self.queue(finished),
             Err(_) => {
@@ -218,8 +214,8 @@ impl Scheduler {
         match catch_unwind(AssertUnwindSafe(|| start_entity(&self.state, spawn, chain))) {
             Ok(Some((entity, finished))) => {
                 let entity = Rc::new(RefCell::new(entity));
-                self.state.entities.borrow_mut().insert(id, entity.clone());
-                self.start_if_due(entity);
+                self.alarms.reset(&entity, NEVER);
+                self.state.entities.borrow_mut().insert(id, entity);
                 self.queue(finished);
             }
             Ok(None) => {}
@@ -233,12 +229,7 @@ impl Scheduler {
     /// A party to a commit has its turn ahead of its mail, so that what it does is in the same write.
     fn tell_party(self: &Rc<Self>, id: Id, aftermath: Box<Aftermath>, chain: Chain) {
         let Some(entity) = self.state.entity(id).filter(|entity| !entity.borrow().gone) else { return };
-        let due = entity.borrow().due();
-        self.run_turn(&mut entity.borrow_mut(), Mail::Committed(aftermath), Some(chain));
-        if entity.borrow().due() != due {
-            // Its actor sets the alarm.
-            self.try_send(id, Mail::Mark, Chain::default());
-        }
+        self.run_turn(&entity, Mail::Committed(aftermath), Some(chain));
     }
 
     /// Runs the jobs, and then hands the store all that they and the turn changed, as one write.
@@ -291,24 +282,8 @@ impl Scheduler {
 }
 
 impl Runner for Scheduler {
-    fn alarms(&self) -> &Alarms {
-        &self.alarms
-    }
-
-    fn read(self: &Rc<Self>, entity: &RefCell<Entity>, mail: Mail, chain: Chain) {
-        self.unread.update(|unread| unread - 1);
+    fn read(self: &Rc<Self>, entity: &Rc<RefCell<Entity>>, mail: Mail, chain: Chain) {
         self.state.meters.queue.fetch_sub(1, Relaxed);
         self.receive(entity, mail, Some(chain));
-    }
-
-    fn wake(self: &Rc<Self>, entity: &RefCell<Entity>, due: Millis) -> bool {
-        self.lateness.note(&self.state, self.state.clock.now().saturating_sub(due));
-        self.receive(entity, Mail::Wake, None);
-        !self.state.is_paused()
-    }
-
-    /// A zone that stops closes its mailboxes with no mail, and is paused from then on.
-    fn is_quiet(&self) -> bool {
-        !self.state.is_paused() && self.unread.get() == 0
     }
 }

@@ -14,6 +14,9 @@ use tokio_tungstenite::{
 
 use crate::{model::Value, net::binary::SUBPROTOCOL};
 
+/// Sign-ins under way at once. Several share one commit, and too many would only queue.
+pub const JOINING_AT_ONCE: usize = 32;
+
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
 const LIMITED: &str = "the server limits how many players may come from one address; \
@@ -46,8 +49,7 @@ impl Server {
         }
         let config =
             ureq::Agent::config_builder().http_status_as_error(false).proxy(None).timeout_global(Some(PATIENCE));
-        let http =
-            config.max_idle_connections_per_host(super::JOINING_AT_ONCE).max_idle_connections(super::JOINING_AT_ONCE);
+        let http = config.max_idle_connections_per_host(JOINING_AT_ONCE).max_idle_connections(JOINING_AT_ONCE);
         let http = http.max_idle_age(Duration::from_secs(5)).build().into();
         Ok(Self { base, address: address.map_err(unreachable)?, http })
     }

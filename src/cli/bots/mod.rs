@@ -22,9 +22,6 @@ use self::{link::Server, mind::Pastime, report::Tally};
 use super::output::{Outcome, out};
 use crate::model::Tile;
 
-/// Sign-ins under way at once. Several share one commit, and too many would only queue.
-const JOINING_AT_ONCE: usize = 32;
-
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 /// Play many clients against a server, and print rates and delays
@@ -83,7 +80,7 @@ pub fn run(args: Args) -> Outcome {
         server: Server::find(&args.url)?,
         args,
         tag: fastrand::u32(..),
-        door: Semaphore::new(JOINING_AT_ONCE),
+        door: Semaphore::new(link::JOINING_AT_ONCE),
         phase: watch::Sender::new(Phase::Joining),
         tally: RefCell::default(),
         steps: RefCell::default(),

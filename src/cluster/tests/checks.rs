@@ -56,6 +56,16 @@ fn invariants(run: &Run) -> Check {
     let holdings = holdings(run);
     require!(worth(&holdings) == *total, "the items are worth {}, not {total}: {holdings:?}", worth(&holdings));
 
+    let unexplained = run.database.rows(
+        "SELECT owner, item, id, sum(count) FROM (SELECT owner, item, '' AS id, count FROM item \
+         UNION ALL SELECT owner, item, id, 1 FROM dormouse_unique_item \
+         UNION ALL SELECT owner, item, id, -count FROM dormouse_opening \
+         UNION ALL SELECT taker, item, coalesce(id, ''), -count FROM dormouse_history WHERE taker IS NOT NULL \
+         UNION ALL SELECT giver, item, coalesce(id, ''), count FROM dormouse_history WHERE giver IS NOT NULL) \
+         GROUP BY owner, item, id HAVING sum(count) <> 0",
+    );
+    require!(unexplained.is_empty(), "the history does not add up to the holdings: {unexplained:?}");
+
     for player in run.players.borrow().iter() {
         let (id, (sent, accepted)) = (player.character.id, player.tally("buy"));
         let receipts = holdings.get(&(id, "receipt".into())).copied().unwrap_or(0);
@@ -156,8 +166,7 @@ pub async fn agreement(run: &Run) -> Check {
     for ((id, socket), own) in sockets.iter().zip(own) {
         picture_is_true(socket, &own.entity, &all)?;
         for (item, _) in WORTH {
-            let stacks = own.entity.state["inventories"]["bag"].as_array().into_iter().flatten();
-            let held: i64 = stacks.filter(|stack| stack["item"] == item).map(|stack| number(&stack["count"])).sum();
+            let held: i64 = own.items.iter().filter(|held| &*held.item == item).map(|held| held.count as i64).sum();
             let saved = holdings.get(&(*id, item.into())).copied().unwrap_or(0);
             require!(held == saved, "{id} holds {held} {item}, and the database says {saved}");
         }

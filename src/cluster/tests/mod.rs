@@ -13,7 +13,7 @@ mod world;
 
 use std::{collections::BTreeMap, io::Write, ops::Range};
 
-use self::run::{Breakage, Report, simulate};
+use self::run::{Breakage, simulate};
 
 fn wanted_seeds() -> Option<Range<u64>> {
     let text = std::env::var("SEEDS").ok()?;
@@ -56,11 +56,11 @@ fn a_seed_repeats_exactly() {
 
 #[track_caller]
 fn assert_caught(breakage: Breakage, by: &[&str]) {
-    let failure = (0..60).find_map(|seed| match simulate(seed, Some(breakage)) {
-        Report { failure: Some(failure), .. } if by.iter().any(|check| failure.contains(check)) => Some(failure),
-        _ => None,
-    });
-    assert!(failure.is_some(), "no seed noticed");
+    let mut others = Vec::new();
+    let is_noticed = |failure: &String| by.iter().any(|check| failure.contains(check));
+    let mut failures = (0..60).filter_map(|seed| simulate(seed, Some(breakage)).failure);
+    let noticed = failures.by_ref().inspect(|failure| others.push(failure.clone())).find(is_noticed);
+    assert!(noticed.is_some(), "no seed noticed, but for {others:#?}");
 }
 
 #[test]

@@ -49,6 +49,9 @@ pub const OPERATIONS: &[Operation] = &[
     operation("buy", 4, |view| view.ask("shop", "buy", json!({}))),
     operation("commit", 2, |view| view.ask("shop", "saw", json!({}))),
     operation("forge", 3, |_| own("forge", json!({}))),
+    operation("equip", 4, |_| own(pick(["equip", "equip", "unequip"]), json!({ "item": "sword" }))),
+    operation("drink", 1, |_| own("drink", json!({}))),
+    operation("paint", 2, |_| own("build", json!({ "tile": pick([0, 1]) }))),
     operation("hand a sword", 6, |view| {
         view.ask(
             pick(["chest", "bank", "hero"]),

@@ -36,6 +36,9 @@ pub const MACHINES: usize = 3;
 const PLAYERS: [&str; 4] = ["ann", "bob", "cyd", "dee"];
 const STEPS: usize = 120;
 
+/// Short, so that old entries are folded into opening balances during a run.
+const HISTORY_KEPT_MS: u64 = 5000;
+
 /// How long the cluster has to mend itself, once nothing more goes wrong.
 const RECOVERY: Duration = Duration::from_secs(60);
 
@@ -175,6 +178,7 @@ impl Run {
             witness: Some(Arc::new(Faultless)),
             ..Options::default()
         };
+        store.keep_history(Some(HISTORY_KEPT_MS), options.now).await.ok()?;
         let node = Node::new(first, store, options);
         process.node.replace(Some(node.clone()));
         let reread = Box::new(move |_, _| Box::pin(std::future::ready(Ok(content(folder.load(Relaxed))))) as _);

@@ -33,6 +33,9 @@ zones.farm = { map = "maps/farm.tmj", copies = { idle_ms = 300, keep = true } }
 items.coin = { stack = 1000 }
 items.pebble = { stack = 1000 }
 items.sword.properties.wear = { type = "int", default = 0 }
+items.sword.slot = "hand"
+items.sword.modifiers."health.max" = { add = "wear" }
+effects.haste = { ms = 700, modifiers."move.step_ms" = { times = 0.5 } }
 items.log = { stack = 1000 }
 items.receipt = { stack = 1000 }
 "#;
@@ -95,6 +98,12 @@ def perform_die(self, player):
 
 def perform_forge(self, player):
     return commit(transfer(self, None, {"coin": 10}), transfer(None, self, [new_item("sword", wear=1)])).reason
+
+def perform_drink(self, player):
+    affect(self, "haste")
+
+def perform_build(self, player, tile):
+    return commit(transfer(self, None, {"pebble": 1}), paint("collision", 8, 8, tile)).reason
 
 def perform_post(self, player, to, goods):
     return commit(post(self, to, goods)).reason

@@ -113,7 +113,7 @@ fn a_quest_that_cannot_be_started_or_finished_is_warned_of() {
         ("scripts/cave.py", "def on_start(self):\n    spawn('bat', 1, 1)\n"),
         ("maps/field.tmx", &super::map(&[r#"<object id="1" class="elder" x="0" y="0"/>"#])),
     ]);
-    let warned = content.warnings.iter().filter(|warning| warning.file == "kit/quests.toml");
+    let warned = content.warnings.iter().filter(|warning| warning.file.starts_with("kit/"));
     assert_eq!(
         warned.map(|warning| format!("{}: {}", warning.line, warning.message)).collect::<Vec<_>>(),
         [

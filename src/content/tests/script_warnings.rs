@@ -25,7 +25,7 @@ fn in_handler(line: &str) -> Vec<String> {
 fn a_misspelt_name_is_warned_of() {
     for (line, said) in [
         ("self.runng += 1", "3: no template with this script has the property `runng`; did you mean `rung`?"),
-        ("print(self.mood)", "3: no template with this script has the property `mood`"),
+        ("print(self.mood)", "3: no template with this script has the property `mood`; did you mean `move`?"),
         ("print(player.helth.max)", "3: no template with `player` has the property `helth`; did you mean `health`?"),
         ("sleep(self.bell.eco_ms)", "3: no template gives `bell` the setting `eco_ms`; did you mean `echo_ms`?"),
         ("spawn('bel', 1, 1)", "3: there is no template `bel`; did you mean `bell`?"),

@@ -15,10 +15,10 @@ impl<S> Cx<'_, '_, S> {
     }
 
     /// Bans or mutes a character, anywhere or offline, and logs that.
-    pub(crate) fn sanction(&mut self, character: Id, sanction: Sanction) -> Result<(), Refusal> {
+    pub(crate) fn sanction(&mut self, character: Id, sanction: Sanction, source: &str) -> Result<(), Refusal> {
         self.turn.spend(1)?;
         let host = self.turn.zone.host.clone();
-        let stored = [sanction.store(character, "script"), sanction.entry(character).store(host.next_id())];
+        let stored = [sanction.store(character, source), sanction.entry(character).store(host.next_id())];
         let mail = move || Mail::Command(Box::new(Command::AddSanction(sanction.clone())), oneshot::channel().0);
         self.turn.post(character, mail());
         // Again once it is stored, for one who was joining meanwhile.

@@ -96,6 +96,7 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
         flags: EntityFlags { facing: inner.facing, solid: false, alive: true, character: spawn.character },
         saved: spawn.saved,
         gone: false,
+        alarm: 0,
         slots,
         view: blueprint.common.get().cloned().unwrap_or_default(),
         properties: snapshot.properties,
@@ -262,7 +263,7 @@ impl Turn<'_> {
             self.out.changes.iter().take_while(|c| matches!(c, Change::Save(_) | Change::Hold(..))).count();
         self.out.changes.splice(after_saves..after_saves, changes);
         self.entity.gone = true;
-        self.entity.slots.clear();
+        self.entity.slots = Box::default();
         exit
     }
 

@@ -44,6 +44,8 @@ pub struct Inbox {
 /// A parcel's goods have entered the bag. A behavior that refuses it undoes that, with all that any did about it.
 pub struct Arrival {
     pub parcel: Parcel,
+    /// Its letter is for one behavior, and that one has read it.
+    pub read: bool,
     pub refused: bool,
 }
 
@@ -132,13 +134,13 @@ impl Turn<'_> {
     /// Gives the parcel back if it has to wait for room.
     fn open_parcel(&mut self, parcel: Parcel) -> Option<Parcel> {
         let before = self.savepoint();
-        let mut arrival = Arrival { parcel, refused: !self.entity.saved };
+        let mut arrival = Arrival { parcel, read: false, refused: !self.entity.saved };
         if !arrival.refused {
             if self.transact(Vec::new(), |commit| commit.unpack(&arrival.parcel)).is_err() {
                 return Some(arrival.parcel);
             }
             for slot in 0..self.entity.slots.len() {
-                if !arrival.refused {
+                if !arrival.refused && !arrival.read {
                     arrival.refused |= self.call(slot, |behavior, at| behavior.adjust(&mut arrival, at)).is_err();
                 }
             }

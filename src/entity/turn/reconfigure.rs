@@ -127,8 +127,8 @@ impl Turn<'_> {
         let plans =
             specs.into_iter().map(|spec| self.plan_slot(self.modified(spec), cause)).collect::<Result<Vec<_>, _>>()?;
         self.stop_outgoing(&plans);
-        let mut old = std::mem::replace(&mut self.entity.slots, Vec::with_capacity(plans.len()));
-        let mut calls = Vec::new();
+        let mut old = std::mem::take(&mut self.entity.slots).into_vec();
+        let (mut slots, mut calls) = (Vec::with_capacity(plans.len()), Vec::new());
         for SlotPlan { spec, new } in plans {
             let before = old.iter().position(|slot| slot.spec.name == spec.name).map(|index| old.swap_remove(index));
             let (slot, call) = match (before, new) {
@@ -144,9 +144,10 @@ impl Turn<'_> {
                     )
                 }
             };
-            self.entity.slots.push(slot);
+            slots.push(slot);
             calls.push(call);
         }
+        self.entity.slots = slots.into();
         self.dirty.everything = true;
         self.dirty.slots = u64::MAX;
         for (slot, call) in calls.into_iter().enumerate() {

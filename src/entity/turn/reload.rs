@@ -168,7 +168,7 @@ impl Turn<'_> {
     /// The store has agreed to this, and has dropped its row already.
     fn discard(&mut self) {
         self.entity.saved = false;
-        self.entity.slots.clear();
+        self.entity.slots = Box::default();
         self.request_exit(PendingExit::Despawn);
     }
 }

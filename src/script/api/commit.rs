@@ -5,7 +5,7 @@ use std::mem::take;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::items::{GivenItem, failure, goods_of, item_record};
+use super::items::{GivenItem, failure, goods_in, goods_of, item_record};
 use crate::{
     items::{Committed, Made, Op, Step},
     model::{Id, Map, Name, Refusal, Ticket},
@@ -80,8 +80,12 @@ pub fn change(scene: &mut Scene, call: &mut Arguments) -> Answer {
 
 pub fn create(_: &mut Scene, call: &mut Arguments) -> Answer {
     let (template, tile, set) = (call.text("template")?.into(), call.tile()?, call.values("set")?);
-    let goods = goods_of(call, "goods")?;
-    give_step(call, &Op::Create { template, tile, set, goods, giver: None, is_child: true })
+    let given = call.optional("goods");
+    // Items that exist come from whoever holds them.
+    let first = if let Data::List(items) = &given { items.first() } else { Some(&given) };
+    let giver = first.and_then(GivenItem::read).and_then(|item| item.holder);
+    let goods = goods_in(given, call, "goods")?;
+    give_step(call, &Op::Create { template, tile, set, goods, giver, is_child: true })
 }
 
 pub fn remove(_: &mut Scene, call: &mut Arguments) -> Answer {

@@ -60,7 +60,10 @@ impl GivenItem {
 
 /// A dict of counts, or a list of items and of what `new_item` gives. It is empty if left out.
 pub fn goods_of(call: &mut Arguments, name: &str) -> Result<Vec<Pick>, Raise> {
-    let given = call.optional(name);
+    goods_in(call.optional(name), call, name)
+}
+
+pub fn goods_in(given: Data, call: &Arguments, name: &str) -> Result<Vec<Pick>, Raise> {
     let counted = |(key, count): (Data, Data)| match (key, count) {
         (Data::Text(key), Data::Int(count @ 0..)) => {
             Ok(Pick::Held { key: key.into(), count: count as u64, place: None })

@@ -14,7 +14,7 @@ fn impose(kind: SanctionKind, scene: &mut Scene, call: &mut Arguments) -> Answer
     let (who, reason, ms) = (target_of(call, "who")?, call.text("reason")?, call.maybe("ms", Arguments::millis)?);
     call.finish()?;
     let sanction = Sanction::new(kind, &reason, &scene.cx.settings().module.file, scene.cx.now(), ms)?;
-    scene.cx.sanction(who, sanction)?;
+    scene.cx.sanction(who, sanction, "script")?;
     NOTHING
 }
 

@@ -18,7 +18,8 @@ pub struct Mentions {
     pub function: Option<(String, Vec<String>)>,
     pub attributes: Vec<Attribute>,
     pub calls: Vec<Call>,
-    pub strings: BTreeSet<String>,
+    /// With repeats.
+    pub strings: Vec<String>,
     /// The names that it reads.
     pub names: BTreeSet<String>,
     /// The names that it assigns, and the parameters of functions inside it.
@@ -139,7 +140,7 @@ impl<'t> Visitor<'t> for Reader<'_> {
         match expression {
             Expr::Name(name) if name.ctx.is_store() => _ = self.found.rebound.insert(name.id.to_string()),
             Expr::Name(name) => _ = self.found.names.insert(name.id.to_string()),
-            Expr::StringLiteral(text) => _ = self.found.strings.insert(text.value.to_str().into()),
+            Expr::StringLiteral(text) => self.found.strings.push(text.value.to_str().into()),
             Expr::Call(call) => self.call(call),
             Expr::Attribute(attribute) => {
                 let line = self.source.line(attribute.attr.start());

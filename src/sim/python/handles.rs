@@ -2,7 +2,9 @@
 
 use super::{Tester, player, tile_of, world};
 use crate::{
-    model::{BAG, EFFECTS, EQUIPPED, Holding, Id, Inspection, Map, Patch, PropertyType, STATS, Value, suggest},
+    model::{
+        BAG, EFFECTS, EQUIPPED, Holding, Id, Inspection, Map, Patch, PropertyType, RowsQuery, STATS, Value, suggest,
+    },
     script::{
         item_record,
         python::{Arguments, Data, Raise, Target},
@@ -31,6 +33,12 @@ impl Tester<'_> {
             }
             Target::Entity(id) => {
                 let found = self.inspect(*id);
+                let content = self.sim.world().content();
+                let template =
+                    found.as_ref().ok().and_then(|it| content.rules.definitions.templates.get(&it.entity.template));
+                if template.is_some_and(|template| template.tables.contains_key(name)) {
+                    return self.table(*id, name);
+                }
                 let own = found.as_ref().ok().and_then(|found| self.attribute(found, name));
                 if let Some(value) = own.or_else(|| self.client_attribute(*id, name)) {
                     return Ok(value);
@@ -65,6 +73,20 @@ impl Tester<'_> {
             }
             _ => Data::Part(entity.id, behaviors.iter().find(|behavior| &***behavior == name)?.clone()),
         })
+    }
+
+    /// A copy of all its rows, as a dict.
+    fn table(&self, id: Id, name: &str) -> Result<Data, Raise> {
+        let (mut rows, mut cursor) = (Vec::new(), None);
+        loop {
+            let query = RowsQuery { prefix: None, limit: Some(1000), cursor };
+            let page = self.sim.run(self.sim.world().rows(id, name, query))?;
+            rows.extend(page.rows.iter().map(|it| ((&*it.key).into(), (&Value::from(Map::clone(&it.row))).into())));
+            cursor = page.next;
+            if cursor.is_none() {
+                return Ok(Data::Dict(rows));
+            }
+        }
     }
 
     fn stat(&mut self, id: Id, path: &str) -> Result<Data, Raise> {

@@ -51,6 +51,7 @@ def perform_run(self, player, what: str, other: str = ""):
         "hand_swords": lambda: [transfer(self, other, swords)],
         "build": lambda: [transfer(self, None, {"coin": 5}), create("stall", 7, 7, set={"stock": 1}, goods={"log": 2})],
         "build_in_vain": lambda: [create("stall", 7, 7), change(other, set={"stock": 9, "health.max": 9}), remove(other), transfer(self, None, {"gem": 1})],
+        "display": lambda: [create("stall", 7, 7, goods=swords)],
         "twice": lambda: [remove(other), remove(other)],
         "toughen": lambda: [change(other, expect={"health.max": 5}, add={"health.max": 2, "stock": 1})],
         "reset_first": lambda: [change(other, expect={"stock": 0}, set={"stock": 7})],
@@ -302,4 +303,15 @@ fn every_unique_item_is_in_one_place_with_its_data_through_races_and_crashes() {
             assert_eq!(found, made.clone().into_iter().collect::<Vec<_>>(), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn an_item_that_a_new_entity_is_made_with_leaves_its_holder() {
+    let mut sim = files().sim();
+    let ann = sim.join("ann", (5, 5));
+    sim.act(ann, "forge", json!({ "bonus": 4 })).unwrap();
+    let sword = sim.inspect(ann).unwrap().items.into_iter().find(|held| held.unique.is_some()).unwrap();
+    sim.act(ann, "run", json!({ "what": "display" })).unwrap();
+    let stall = sim.all(Some("stall"), None).unwrap()[0].id;
+    assert_eq!((sim.count(ann, "sword"), sim.inspect(stall).unwrap().items), (0, vec![sword]));
 }

@@ -150,7 +150,7 @@ fn painted_tiles_move_with_the_ground_and_follow_a_zones_new_name() {
     let mut sim = infinite(&[0]).sim();
     let ann = sim.join("ann", (5, 5));
     build(&mut sim, ann, json!([[6, 5, 1]]));
-    let grown = infinite(&[-16, 0]);
+    let grown = infinite(&[-16, 0]).edit("world.toml", "x = 5, y = 5", "x = 21, y = 5");
     sim.reload(&grown).unwrap();
     assert_eq!((sim.tile(ann), told(&sim, ann)), (Tile::new(21, 5), vec![(22, 5, 1, true)]));
 

@@ -60,3 +60,14 @@ fn steps_taken_at_once_reach_everyone_and_come_before_their_answers() {
         assert_eq!(own.collect::<Vec<_>>(), [false, true].repeat(24));
     }
 }
+
+#[test]
+fn a_request_that_has_waited_too_long_for_its_zone_is_refused_and_the_next_is_served() {
+    let mut sim = Sim::with("");
+    let ann = sim.join("ann", (5, 5));
+    for (stall, answer) in [(1900, None), (2100, Some("unavailable")), (0, None)] {
+        let req = sim.enqueue(ann, |req| ClientMessage::ActionRequested { req, action: "stop".into(), args: None });
+        sim.run(tokio::time::advance(Duration::from_millis(stall)));
+        assert_eq!(sim.answer_to(ann, req).unwrap().err().as_ref().map(|refusal| &*refusal.reason), answer);
+    }
+}

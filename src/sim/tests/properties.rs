@@ -75,7 +75,7 @@ fn a_patch_with_any_fault_changes_nothing_and_names_it() {
         ("serial", json!(8), "`serial` is const"),
         ("pipe", json!(gauge), "is a `gauge`"),
         ("pipe", json!("9-9"), "there is no entity"),
-        ("health.max", json!(-1), "`health.max`: invalid value"),
+        ("health.max", json!(-1), "`health.max`: it must be a whole number, 0 or more"),
         ("health.mux", json!(1), "did you mean `max`?"),
         ("solid.on", json!(true), "has no behavior `solid`"),
     ] {

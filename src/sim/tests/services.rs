@@ -292,3 +292,25 @@ fn every_parcel_arrives_once_whatever_the_crash_point() {
         assert_eq!((total("coin"), total("ring")), (300, 2), "seed {seed}");
     }
 }
+
+#[test]
+fn only_the_first_script_with_a_handler_reads_a_parcels_letter() {
+    let mut sim =
+        (files().edit("templates/things.toml", "behaviors.casino = {}", "behaviors.casino = {}\nbehaviors.twin = {}"))
+            .with("scripts/twin.py", "def on_bet(self, sender, goods, how):\n    self.bets += 100\n")
+            .sim();
+    let ann = sim.join("ann", (5, 5));
+    sim.act(ann, "bet", json!({ "how": "fair" })).unwrap();
+    let casino = Id::of_service("casino");
+    assert_eq!((&sim.state(casino)["bets"], sim.count(casino, "coin")), (&json!(1), 6));
+}
+
+#[test]
+fn a_python_test_reads_a_services_table_and_bag() {
+    let test = "def test_bet(world):\n    world.join('ann').act('bet', how='fair')\n    casino = world.all('casino')[0]\n    \
+        assert (casino.best, casino.count('coin')) == ({'bet': {'points': 10}}, 6)\n";
+    let mut problems = Vec::new();
+    let content = files().with("tests/bet.py", test).content().into();
+    crate::sim::run_tests(&content, 1, "", |finished| problems.push(finished.problems)).unwrap();
+    assert_eq!(problems, [[]]);
+}

@@ -10,10 +10,10 @@ use super::{
     limits::MAX_SHAPE_WORK,
     map::Map,
     node::quoted,
-    objects::Object,
+    parts::Object,
+    parts::Tilesets,
     properties::{Properties, same_name},
     shape::{Outline, Projection},
-    tileset::Tilesets,
 };
 use crate::model::{Problem, suggest};
 

@@ -9,10 +9,10 @@ use serde_json::json;
 use super::{
     layers::{Header, ImageLayer, NO_TINT},
     map::Map,
-    objects::Object,
+    parts::Object,
+    parts::{Image, TileInfo, Tileset},
     properties::ObjectValue,
     source::is_outside,
-    tileset::{Image, TileInfo, Tileset},
 };
 use crate::{
     model::{Area, Tile, Value},

@@ -3,9 +3,9 @@
 use super::{
     cells::{FLIPPED_ACROSS, FLIPPED_DIAGONALLY, FLIPPED_DOWN},
     limits::{MAX_MAP_SIDE, MAX_SHAPE_WORK},
-    objects::Object,
+    parts::Object,
+    parts::Tileset,
     shape::{Outline, Point, Projection, span},
-    tileset::Tileset,
 };
 
 /// A tile as a tile layer shows it.

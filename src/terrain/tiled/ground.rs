@@ -6,9 +6,9 @@ use super::{
     layers::Header,
     map::Map,
     node::{parse_int, quoted},
+    parts::Tilesets,
     properties::same_name,
     shape::Projection,
-    tileset::Tilesets,
 };
 use crate::{
     model::{Name, Problem, Tile, Value, suggest},

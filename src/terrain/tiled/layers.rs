@@ -6,11 +6,11 @@ use super::{
     cells,
     limits::{MAX_MAP_AREA, MAX_MAP_NESTING, MAX_MAP_SIDE},
     node::{Node, quoted},
-    objects::Object,
+    parts::Object,
+    parts::{Image, Tilesets},
     properties::{Properties, same_name},
     reader::{Cost, Reader},
     shape::Point,
-    tileset::{Image, Tilesets},
 };
 use crate::model::Problem;
 

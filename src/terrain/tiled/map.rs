@@ -6,10 +6,10 @@ use super::{
     layers::{Bounds, Header, ImageLayer, Layers},
     limits::MAX_MAP_CELLS,
     node::{Node, quoted},
-    objects::Object,
+    parts::Object,
+    parts::Tilesets,
     reader::Reader,
     shape::{Point, Projection},
-    tileset::Tilesets,
 };
 use crate::model::Problem;
 

@@ -10,6 +10,7 @@ mod limits;
 mod map;
 mod node;
 mod objects;
+mod parts;
 mod properties;
 mod reader;
 mod shape;

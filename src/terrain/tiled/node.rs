@@ -21,6 +21,25 @@ pub enum Form<'a> {
     Json(&'a str, Vec<(String, &'a str)>),
 }
 
+impl Source {
+    /// Passes the root, which must be of this `kind`, to `read`. The content decides the format, not the file's name.
+    pub fn parse<T>(&self, kind: &str, read: impl FnOnce(&Node) -> Result<T, Problem>) -> Result<T, Problem> {
+        let read = |root: Node| match root.kind() {
+            found if found.is_empty() || found == kind => read(&root),
+            found => Err(root.problem(format!("expected a Tiled {kind}, but this file holds a {}", quoted(&found)))),
+        };
+        let text = self.text.trim_start();
+        match text.bytes().next() {
+            Some(b'{') => read(Node::json(self, text)?),
+            Some(b'<') => read(Node { source: self, form: Form::Xml(self.xml()?.root_element()) }),
+            Some(_) => {
+                Err(self.problem(1, format!("expected a Tiled {kind}, but this is neither XML nor a JSON object")))
+            }
+            None => Err(self.problem(1, format!("expected a Tiled {kind}, but the file is empty"))),
+        }
+    }
+}
+
 impl<'a> Node<'a> {
     /// `text` is a slice of the source.
     pub fn json(source: &'a Source, text: &'a str) -> Result<Self, Problem> {

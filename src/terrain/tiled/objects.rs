@@ -5,48 +5,12 @@ use std::sync::Arc;
 use super::{
     cells::ID_BITS,
     node::{Node, parse_float, quoted},
+    parts::{Object, Shape, TileInfo, Tilesets},
     properties::Properties,
     reader::{Cost, Reader},
     shape::{Outline, Point, Projection, capsule, span},
-    tileset::{TileInfo, Tileset, Tilesets},
 };
 use crate::model::Problem;
-
-#[derive(Clone, Debug, Default)]
-pub struct Object {
-    /// 0 if the file gives none.
-    pub id: u32,
-    pub line: u32,
-    pub name: String,
-    pub class: String,
-    pub properties: Properties,
-    pub position: Point,
-    size: Point,
-    /// Degrees clockwise, about `position`.
-    pub rotation: f64,
-    shape: Shape,
-    /// A tile object's tileset, and its tile's id there.
-    pub picture: Option<(Arc<Tileset>, u32)>,
-    /// The top bits of its cell.
-    pub flips: u32,
-    pub is_hidden: bool,
-    pub opacity: Option<f64>,
-}
-
-#[derive(Clone, Debug, Default)]
-enum Shape {
-    #[default]
-    Rectangle,
-    Ellipse,
-    Capsule,
-    Point,
-    Text,
-    Chain {
-        points: Arc<[Point]>,
-        centre: Point,
-        is_closed: bool,
-    },
-}
 
 impl Reader<'_> {
     /// An object of the map, without the properties of its tile.

@@ -9,9 +9,9 @@ use std::{
 use super::{
     limits::*,
     node::{Node, quoted},
-    objects::Object,
+    parts::Object,
+    parts::Tileset,
     source::Source,
-    tileset::Tileset,
 };
 use crate::model::{Folder, Problem};
 

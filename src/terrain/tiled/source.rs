@@ -1,9 +1,6 @@
 //! The text of one Tiled file: its lines, its format, and the paths that it names.
 
-use super::{
-    limits::{MAX_XML_ATTRIBUTES, MAX_XML_MARKUP},
-    node::{Form, Node, quoted},
-};
+use super::limits::{MAX_XML_ATTRIBUTES, MAX_XML_MARKUP};
 use crate::model::Problem;
 
 /// Line numbers are kept for one byte in this many.
@@ -11,7 +8,7 @@ const BLOCK: usize = 256;
 
 pub struct Source {
     pub file: String,
-    text: String,
+    pub(super) text: String,
     block_lines: Vec<u32>,
 }
 
@@ -31,23 +28,6 @@ impl Source {
     /// The line on which a slice of this text starts.
     pub fn line_of(&self, slice: &str) -> u32 {
         self.line_at(slice.as_ptr().addr() - self.text.as_ptr().addr())
-    }
-
-    /// Passes the root, which must be of this `kind`, to `read`. The content decides the format, not the file's name.
-    pub fn parse<T>(&self, kind: &str, read: impl FnOnce(&Node) -> Result<T, Problem>) -> Result<T, Problem> {
-        let read = |root: Node| match root.kind() {
-            found if found.is_empty() || found == kind => read(&root),
-            found => Err(root.problem(format!("expected a Tiled {kind}, but this file holds a {}", quoted(&found)))),
-        };
-        let text = self.text.trim_start();
-        match text.bytes().next() {
-            Some(b'{') => read(Node::json(self, text)?),
-            Some(b'<') => read(Node { source: self, form: Form::Xml(self.xml()?.root_element()) }),
-            Some(_) => {
-                Err(self.problem(1, format!("expected a Tiled {kind}, but this is neither XML nor a JSON object")))
-            }
-            None => Err(self.problem(1, format!("expected a Tiled {kind}, but the file is empty"))),
-        }
     }
 
     /// Refuses what would cost the parser far more than the file's size.
@@ -86,7 +66,7 @@ impl Source {
         })
     }
 
-    fn problem(&self, line: u32, message: String) -> Problem {
+    pub(super) fn problem(&self, line: u32, message: String) -> Problem {
         Problem::new(&self.file, line, message)
     }
 

@@ -39,7 +39,9 @@ fn a_value_is_weighed_before_any_copy() {
         let body = format!("{huge}\n{copy}");
         let fault = Fake::default().run(&body, Mode::Plain, |_| {}).expect_err(&body);
         let line = if copy == "return x" { 1 } else { body.lines().count() as u32 + 1 };
-        assert!(fault.message.contains("memory") && fault.line == line, "{body}: {fault}");
+        // A call to what the script has imported is weighed too.
+        let is_early = huge.starts_with("import") && fault.line == line - 1;
+        assert!(fault.message.contains("memory") && (fault.line == line || is_early), "{body}: {fault}");
     }
     for then in ["", "\nsleep(1)"] {
         let body = format!("{}\nself.items.append(x){then}", HUGE[2]);
