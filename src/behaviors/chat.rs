@@ -35,7 +35,7 @@ impl Allowance {
 }
 
 /// Controls and blanks become single spaces, and what is invisible goes unless it shapes the letter before it.
-fn visible_line(text: &str) -> String {
+pub fn visible_line(text: &str) -> String {
     const BRAILLE_BLANK: char = '\u{2800}';
     // Joiners, variation selectors, and the tags that spell a flag.
     let shapes =

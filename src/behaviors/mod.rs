@@ -2,7 +2,7 @@
 
 pub mod ability;
 pub mod aware;
-mod chat;
+pub(crate) mod chat;
 mod checks;
 pub mod enemy;
 pub mod events;

@@ -115,13 +115,13 @@ impl Behavior for Scripted {
             return Verdict::Refuse(Refusal::word("rate_limited"));
         }
         let misfit = |why: String| Verdict::Refuse(Refusal::bad_request(format!("args: {why}")));
-        if let Err(why) = perform.signature.check(2, request.raw_args()) {
+        if let Err(why) = perform.signature.check(2, request.raw_args(), cx.settings().edition) {
             return misfit(why);
         }
         let Some(validate) = script.handler(Role::Validate, name) else { return Verdict::Agree };
         let mut args = request.raw_args().clone();
         args.retain(|name, _| validate.signature.accepts(2, name));
-        if let Err(why) = validate.signature.check(2, &args) {
+        if let Err(why) = validate.signature.check(2, &args, cx.settings().edition) {
             return misfit(why);
         }
         let scene = &mut Scene { cx, power: Power::None, task: &mut Task::new(validate, Some(id), known) };

@@ -241,6 +241,9 @@ def hidden(handler: Any) -> Any:
 def item_entry(item: Any) -> dict[str, Any]:
     """One of `entity.items()` as a dict, to keep or show: `item`, `count`, and if unique `id` and public `data`."""
 
+def item_info(name: str) -> dict[str, Any] | None:
+    """The `name`, `was`, `stack`, `bound` and `unique` of the item that has or had this name. None if there is none."""
+
 def is_a(entity: Entity, template: str) -> bool:
     """Whether the entity's template is this one, or extends it."""
 
@@ -309,6 +312,8 @@ class World:
         """The entity, if it is still in the world."""
     def place(self, entity: Entity | str, x: int, y: int, zone: str | None = None) -> None: ...
     def give(self, player: Entity | str, item: str, count: int = 1) -> None: ...
+    def erase(self, player: Entity | str) -> None:
+        """Erases a player's account and character, as staff can."""
     def notified(self, hook: str) -> list[dict[str, Any]]:
         """What scripts have sent to a hook since the last start."""
     def together(self) -> AbstractContextManager[None]:

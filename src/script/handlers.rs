@@ -18,6 +18,7 @@ const HOOKS: &[(&str, u32, &[&str])] = &[
     ("move", 1, &[]),
     ("child_gone", 1, &["child"]),
     ("erased", 2, &["id"]),
+    ("bare_parcel", 2, &["goods"]),
     ("strike", 2, &["target", "amount"]),
     ("join", 2, &[]),
     ("leave", 2, &[]),

@@ -206,7 +206,7 @@ impl Tasks {
         let Some(handler) = cx.settings().handler(Role::On, name) else { return };
         let known = Some(Known::Elsewhere(from, whereabouts.clone()));
         let mut task = Task { caller: ticket.map(|ticket| (from, ticket)), ..Task::new(handler, None, known) };
-        if let Err(why) = handler.signature.check(2, args) {
+        if let Err(why) = handler.signature.check(2, args, cx.settings().edition) {
             task.return_value(Value::Null, cx);
             let why = format!("the message `{name}` from a `{}` does not fit: {why}", whereabouts.template);
             return drop(fail_in(&handler.name, why, cx));
@@ -254,14 +254,18 @@ impl Tasks {
 
     /// Runs the handler for a parcel's letter, if there is one. Gives whether the parcel is to go back.
     pub fn refuses_parcel(&mut self, Parcel { letter, goods, .. }: &Parcel, cx: &mut Cx) -> Option<bool> {
-        let Letter { sender, name, args } = letter.as_ref()?;
-        let handler = cx.settings().handler(Role::On, name)?;
+        let bare = (cx.settings().edition >= 2).then_some("bare_parcel");
+        let handler = cx.settings().handler(Role::On, letter.as_ref().map(|letter| &*letter.name).or(bare)?)?;
         let mut counts = Goods::new();
         goods.iter().for_each(|lot| *counts.entry(lot.key()).or_default() += lot.count);
-        let (positional, named) = match sender {
-            Some(sender) => (vec![Data::Text(sender.to_string()), (&json!(counts)).into()], message::decode(args)),
+        let counts = Data::from(&json!(counts));
+        let (positional, named) = match letter {
+            Some(Letter { sender: Some(sender), args, .. }) => {
+                (vec![Data::Text(sender.to_string()), counts], message::decode(args))
+            }
             // The server's own letters are for hooks.
-            None => (args.values().map(Data::from).collect(), Vec::new()),
+            Some(Letter { args, .. }) => (args.values().map(Data::from).collect(), Vec::new()),
+            None => (vec![counts], Vec::new()),
         };
         let timers = self.timers.clone();
         let task = Task { opens_parcel: true, ..Task::new(handler, None, None) };

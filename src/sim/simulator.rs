@@ -126,6 +126,13 @@ impl Sim {
         }
     }
 
+    /// Erases a player's account, which frees their name.
+    pub(crate) fn erase(&mut self, player: Id) -> Result<(), Refusal> {
+        let known = self.characters.extract_if(.., |_, character| character.id == player).next();
+        let (_, character) = known.ok_or_else(|| Refusal::bad_request(format!("{player} is not a player")))?;
+        self.run(self.world().erase(character, "test"))
+    }
+
     /// Asks the player's own entity for an action. `args` is an object, or null.
     #[track_caller]
     pub fn act(&mut self, player: Id, action: &str, args: Value) -> Result<(), Refusal> {

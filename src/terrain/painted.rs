@@ -110,6 +110,11 @@ impl ZoneTerrain {
         if self.contains(tile) { Ok(Stroke { layer, tile, cell }) } else { Err(BadStroke::OffTheMap) }
     }
 
+    /// The names of the tile layers, and the classes of tile, that a stroke can name.
+    pub fn palette(&self) -> (Vec<&str>, BTreeSet<&str>) {
+        (self.layers.names().collect(), self.layers.tilesets().classes().map(|(_, class)| class).collect())
+    }
+
     /// `None` if a place that was never painted would take it past [`MAX_PAINTED_TILES`].
     pub fn paint(&mut self, stroke: Stroke) -> Option<Painting> {
         let (layer, place) = self.place_of(&stroke);

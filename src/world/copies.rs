@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::{node::Node, zone::Zone};
 use crate::{
     entity::{Chain, Errand},
-    model::{COPY_TABLE, Change, Evacuation, HistoryEntry, Name, PAINTED_TABLE, Record, Row, Snapshot, list_copy},
+    model::{COPY_TABLE, Change, Evacuation, HistoryEntry, Id, Name, PAINTED_TABLE, Record, Row, Snapshot, list_copy},
     zone::Call,
 };
 
@@ -45,9 +45,25 @@ impl Node {
         false
     }
 
+    /// An erasure leaves its ban behind, and nothing else of the account.
+    pub async fn is_erased(&self, id: Id) -> bool {
+        !self.store.known_sanctions(id, self.clock.now()).await.is_empty()
+            && self.store.account_names(vec![id]).await.is_ok_and(|found| found.is_empty())
+    }
+
+    /// Whether a copy stays in the database when it closes. One whose key is an erased character's id does not.
+    async fn keeps(&self, zone: &str) -> bool {
+        let keep = self.content().rules.definitions.copies_of(zone).is_some_and(|copies| copies.keep);
+        match zone.split_once(':').and_then(|(_, key)| key.parse().ok()) {
+            Some(owner) if keep => !self.is_erased(owner).await,
+            _ => keep,
+        }
+    }
+
     /// Pauses a copy that nobody can enter any more, and writes its end in one write. The caller then closes it.
     /// False if a player has got in first, and it goes on.
     pub async fn retire(&self, zone: &Zone, in_cluster: bool) -> bool {
+        let keep = self.keeps(&zone.name).await;
         zone.tell(Call::Pause).await;
         zone.tell(Call::Pause).await;
         let (name, content) = (&zone.name, self.content());
@@ -57,7 +73,7 @@ impl Node {
             return false;
         };
         let (mut changes, mut awaited_by_parcels) = (vec![list_copy(name, false), Change::Hurry], Vec::new());
-        if !copies.keep {
+        if !keep {
             let records = Arc::new(Mutex::new(Vec::new()));
             zone.tell(|chain| Call::Gather(records.clone(), chain)).await;
             for Record { snapshot: Snapshot { id, template, .. }, items, .. } in take(&mut *records.lock()) {

@@ -9,8 +9,8 @@ use super::handle::{Visit, World};
 use crate::{
     entity::{Command, Host},
     model::{
-        Account, AccountSummary, Change, Character, Goods, Id, Location, Name, Notice, Refusal, Sanction, SanctionKind,
-        Sink, StaffEntry,
+        Account, AccountSummary, Change, Character, Goods, Id, Location, Name, Notice, Patch, Refusal, Sanction,
+        SanctionKind, Sink, StaffEntry,
     },
 };
 
@@ -95,8 +95,8 @@ impl World {
         let visit = self.enter(character, sink, cached).await?;
         let sanctions = self.store().known_sanctions(id, self.now()).await;
         if !sanctions.is_empty() {
-            // An erasure leaves its ban behind, for one whose token was checked just before.
-            let erased = self.store().account_names(vec![id]).await.is_ok_and(|found| found.is_empty());
+            // Their token may have been checked just before.
+            let erased = self.node.is_erased(id).await;
             unless_absent(
                 self.command(id, if erased { Command::Erase } else { Command::SetSanctions(sanctions) }).await,
             )?;
@@ -111,6 +111,11 @@ impl World {
         let ban = Sanction::new(SanctionKind::Ban, "This account is being erased.", by, self.now(), None)?;
         self.change_sanctions(id, vec![Sanction::lift(id, ban.kind), ban.store(id, Sanction::ERASURE)]).await?;
         let visit = self.enter(character, Arc::new(Nobody), None).await?;
+        // A visit opens each kept copy that is theirs, which is then deleted when it closes.
+        for (map, _) in self.content().rules.definitions.copies.iter().filter(|(_, copies)| copies.keep) {
+            let zone = Some(format!("{map}:{id}").into());
+            self.patch(id, Patch { zone, x: Some(0), y: Some(0), ..Patch::default() }).await?;
+        }
         self.command(id, Command::Erase).await?;
         drop(visit);
         self.save().await?;

@@ -62,7 +62,11 @@ fn describe(rules: &Rules, zones: &BTreeMap<Name, ZoneContent>, source: &Source)
         "templates": templates,
         "items": by_name(&world.items, |_, item| json!({ "properties": item.properties.keys().collect::<Vec<_>>() })),
         "recipes": world.recipes,
-        "zones": by_name(&world.zones, |_, (width, height)| json!({ "width": width, "height": height })),
+        "zones": by_name(&world.zones, |name, (width, height)| {
+            let (layers, tiles) = zones.get(name).map(|zone| zone.terrain.palette()).unwrap_or_default();
+            let copies = world.copies.get(name).map(|copies| json!({ "keep": copies.keep }));
+            json!({ "width": width, "height": height, "copies": copies, "layers": layers, "tiles": tiles })
+        }),
         "placed": placed.filter(|it| seen.insert(it.to_string())).collect::<Vec<_>>(),
         "quoted": quoted(rules, source),
         "kit": by_name(&world.kit, |_, module| module.settings.clone().into()),

@@ -1,5 +1,7 @@
 //! Checks a world's settings for a module against the module's `[settings]`, and fills in the defaults.
 
+use serde_json::json;
+
 use crate::{
     content::{
         node::{Body, Node},
@@ -22,6 +24,8 @@ enum Type {
     Item,
     Template,
     Zone,
+    /// A zone and a tile of it.
+    Place,
     /// A key of the module's setting `of`.
     Key,
     Goods,
@@ -31,7 +35,7 @@ enum Type {
     Table,
 }
 
-const TYPES: [(&str, Type); 14] = [
+const TYPES: [(&str, Type); 15] = [
     ("int", Type::Int),
     ("float", Type::Float),
     ("range", Type::Range),
@@ -41,6 +45,7 @@ const TYPES: [(&str, Type); 14] = [
     ("item", Type::Item),
     ("template", Type::Template),
     ("zone", Type::Zone),
+    ("place", Type::Place),
     ("key", Type::Key),
     ("goods", Type::Goods),
     ("list", Type::List),
@@ -113,6 +118,7 @@ impl Checker<'_> {
                 self.check_name(kind, schema, name, node, problems);
                 name.into()
             }
+            Type::Place => self.place(schema, node, problems)?,
             Type::Goods => self.map(node, Some(Type::Item), schema, problems, |count, problems| {
                 Some(count.whole(1..=MAX_COUNT, problems)?.into())
             })?,
@@ -131,6 +137,16 @@ impl Checker<'_> {
             }
             Type::Table => self.table(schema.get("fields"), node, problems).into(),
         })
+    }
+
+    fn place(&self, schema: &Node, node: &Node, problems: &mut Problems) -> Option<Value> {
+        let fields = node.fields(&["zone", "x", "y"], problems)?;
+        let zone = fields.need("zone", "\"town\"", problems)?.text(problems)?;
+        self.check_name(Type::Zone, schema, zone, node, problems);
+        let (width, height) = *self.world.zones.get(zone)?;
+        let [x, y] = [("x", width), ("y", height)]
+            .map(|(key, side)| fields.need(key, "3", problems)?.whole(0..=u64::from(side).saturating_sub(1), problems));
+        Some(json!({ "zone": zone, "x": x?, "y": y? }))
     }
 
     fn map(

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{basics::text_of, commit::id_of};
 use crate::{
-    behaviors::{events::Tell, player::Player},
+    behaviors::{chat::visible_line, events::Tell, player::Player},
     entity::{Errand, Found, Machine},
     model::{Event, Id, Origin},
     script::{
@@ -34,6 +34,8 @@ pub fn tell(scene: &mut Scene, call: &mut Arguments) -> Answer {
         return Err(format!("tell(): `channel` may be at most {MAX_CHANNEL_BYTES} bytes").into());
     }
     let sender = call.optional("sender");
+    // What goes out in a player's name is one line, as for `say`, so that it cannot pass for another's.
+    let text = if sender == Data::None { text } else { visible_line(&text) };
     let (speaker, name) = match (id_of(&sender), sender) {
         (Some(id), _) => (Some(id), scene.cx.look(id).and_then(|seen| name_of(&seen))),
         (_, Data::None) => (None, None),

@@ -58,6 +58,7 @@ const ELEMENTS: [Shape; 11] = [
             ("inputs", Each(&Text)),
             ("disabled", Flag),
             ("confirm", Text),
+            ("on_tile", Text),
         ],
     ),
 ];

@@ -1,5 +1,7 @@
 //! Items as scripts see them and name them.
 
+use serde_json::json;
+
 use crate::{
     behaviors::inventories::wear,
     entity::new_item_data,
@@ -99,6 +101,16 @@ pub fn new_item(scene: &mut Scene, call: &mut Arguments) -> Answer {
     let data = new_item_data(&name, scene.cx.definitions().item(&name)?, given)?;
     let fields = data.iter().map(|(name, value)| (name.to_string(), value.into()));
     Ok(Reply::Now(Data::Record(NEW_ITEM.into(), fields.chain([("item".into(), Data::Text(name))]).collect())))
+}
+
+/// It follows `was`, for a name that a script saved before the item was renamed.
+pub fn item_info(scene: &mut Scene, call: &mut Arguments) -> Answer {
+    let (name, items) = (call.text("name")?, &scene.cx.definitions().items);
+    let renamed = || items.iter().find(|(_, item)| item.was.as_deref() == Some(&name));
+    let info = items.get_key_value(&*name).or_else(renamed).map(|(name, item)| {
+        json!({ "name": name, "was": item.was, "stack": item.stack, "bound": item.bound, "unique": item.is_unique() })
+    });
+    give(call, info.as_ref())
 }
 
 /// From the second edition on, a bag reads as it is now and not as it was when its player asked.

@@ -67,6 +67,7 @@ const FUNCTIONS: &[(&str, u32, Function)] = &[
     ("is_a", 2, kit::is_a),
     ("is_open", 2, ground::is_open),
     ("item_entry", 2, panels::item_entry),
+    ("item_info", 2, items::item_info),
     ("kit_setting", 2, kit::kit_setting),
     ("kit_text", 2, kit::kit_text),
     ("new_item", 2, items::new_item),

@@ -17,17 +17,23 @@ struct Parameter {
     name: String,
     required: bool,
     annotation: Option<String>,
+    /// Annotated as `T | None`.
+    nullable: bool,
 }
 
 impl Signature {
     pub(super) fn of(parameters: &Parameters) -> Self {
-        let parameter = |parameter: &ParameterWithDefault| Parameter {
-            name: parameter.name().to_string(),
-            required: parameter.default.is_none(),
-            annotation: match parameter.annotation() {
-                Some(Expr::Name(name)) => Some(name.id.to_string()),
-                _ => None,
-            },
+        let parameter = |parameter: &ParameterWithDefault| {
+            let (annotation, nullable) = match parameter.annotation() {
+                Some(Expr::BinOp(union)) if union.right.is_none_literal_expr() => (Some(&*union.left), true),
+                plain => (plain, false),
+            };
+            Parameter {
+                name: parameter.name().to_string(),
+                required: parameter.default.is_none(),
+                annotation: annotation.and_then(Expr::as_name_expr).map(|name| name.id.to_string()),
+                nullable,
+            }
         };
         Self {
             parameters: parameters.iter_non_variadic_params().map(parameter).collect(),
@@ -74,16 +80,18 @@ impl Signature {
         }
     }
 
-    /// Says how `named` does not fit after `count` arguments by position. Plain annotations are held to.
-    pub fn check(&self, count: usize, named: &Map) -> Result<(), String> {
+    /// Says how `named` does not fit after `count` arguments by position. Plain annotations are held to,
+    /// and from the second edition on, `T | None` too.
+    pub fn check(&self, count: usize, named: &Map, edition: u32) -> Result<(), String> {
         let rest = self.after(count);
         if let Some(name) = named.keys().find(|name| !self.accepts(count, name)) {
             let hint = suggest(name, rest.iter().map(|parameter| &parameter.name));
             return Err(format!("there is no argument {}{hint}", describe(&name.as_str().into())));
         }
-        rest.iter().try_for_each(|Parameter { name, required, annotation }| {
+        rest.iter().try_for_each(|Parameter { name, required, annotation, nullable }| {
             let wanted = match (named.get(name), annotation.as_deref()) {
                 (None, _) if *required => return Err(format!("the argument `{name}` is missing")),
+                (Some(value), _) if *nullable && (value.is_null() || edition < 2) => return Ok(()),
                 (Some(value), Some("int")) if !value.is_i64() => "a whole number",
                 (Some(value), Some("float")) if !value.is_number() => "a number",
                 (Some(value), Some("str")) if !value.is_string() => "a string",

@@ -7,9 +7,9 @@ use crate::{
     sim::simulator::parse_date,
 };
 
-pub const METHODS: [&str; 14] = [
-    "advance", "all", "crash", "entity", "find", "give", "join", "notified", "place", "restart", "save", "set_date",
-    "spawn", "together",
+pub const METHODS: [&str; 15] = [
+    "advance", "all", "crash", "entity", "erase", "find", "give", "join", "notified", "place", "restart", "save",
+    "set_date", "spawn", "together",
 ];
 
 pub fn handle_of(listed: Listed) -> Data {
@@ -48,6 +48,7 @@ impl Tester<'_> {
                 let count = call.maybe("count", Arguments::count)?.unwrap_or(1);
                 self.sim.run(world.give(id, Goods::from([(item.into(), count)])))?;
             }
+            "erase" => self.sim.erase(call.id("player")?)?,
             "notified" => {
                 let bodies = world.store().notified(&call.text("hook")?);
                 return Ok(Data::List(bodies.iter().map(|body| Data::decode(body, &|_| None)).collect()));

@@ -127,6 +127,25 @@ fn a_kept_copy_opens_as_it_was_with_its_deadlines_caught_up() {
 }
 
 #[test]
+fn a_kept_copy_is_deleted_with_the_character_whose_id_is_its_key() {
+    let mut sim = files().sim();
+    let players = ["ann", "bob"].map(|name| sim.join(name, (5, 5)));
+    let farms = players.map(|id| format!("farm:{id}"));
+    for (id, farm) in players.into_iter().zip(&farms) {
+        sim.go(id, farm);
+        sim.deposit(id, farm);
+        sim.go(id, "field");
+    }
+    sim.pass(2000);
+    let kept = sim.saved_in(&farms[0]);
+    sim.erase(players[0]).unwrap();
+    sim.crash();
+    sim.pass(2000);
+    assert_ne!(kept, (0, 0));
+    assert_eq!((farms.map(|farm| sim.saved_in(&farm)), sim.open_copies()), ([(0, 0), kept], vec![]));
+}
+
+#[test]
 fn an_open_copy_outlasts_a_crash_and_then_closes_if_nobody_returns() {
     let mut sim = files().sim();
     let [ann, bob] = ["ann", "bob"].map(|name| sim.join(name, (5, 5)));

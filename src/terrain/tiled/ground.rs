@@ -94,9 +94,12 @@ impl TileLayers {
 
     /// The same, or else one whose name differs only in letter case.
     pub fn find(&self, name: &str) -> Result<usize, String> {
-        let names = || self.meaning.roles.iter().map(|role| &*role.name);
-        let found = self.position(name).or_else(|| names().position(|own| same_name(own, name)));
-        found.ok_or_else(|| format!("this map has no tile layer {}{}", quoted(name), suggest(name, names())))
+        let found = self.position(name).or_else(|| self.names().position(|own| same_name(own, name)));
+        found.ok_or_else(|| format!("this map has no tile layer {}{}", quoted(name), suggest(name, self.names())))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.meaning.roles.iter().map(|role| &*role.name)
     }
 
     pub fn name(&self, layer: usize) -> &Name {

@@ -22,17 +22,20 @@ impl Tilesets {
         tileset.tiles.get(&id)?.class.as_deref()
     }
 
+    /// Each tile that has a class, by its gid.
+    pub fn classes(&self) -> impl Iterator<Item = (u32, &str)> {
+        let tiles = self.0.iter().flat_map(|(first, set)| set.tiles.iter().map(move |(id, tile)| (first, id, tile)));
+        tiles.filter_map(|(first, id, tile)| Some((first.checked_add(*id)?, tile.class.as_deref()?)))
+    }
+
     /// The first tile of that class, in any letter case.
     pub fn of_class(&self, class: &str) -> Result<u32, String> {
-        let classes = || {
-            let tiles =
-                self.0.iter().flat_map(|(first, set)| set.tiles.iter().map(move |(id, tile)| (first, id, tile)));
-            tiles.filter_map(|(first, id, tile)| Some((first.checked_add(*id)?, tile.class.as_deref()?)))
-        };
-        let found =
-            classes().find(|(_, own)| *own == class).or_else(|| classes().find(|(_, own)| same_name(own, class)));
+        let found = self
+            .classes()
+            .find(|(_, own)| *own == class)
+            .or_else(|| self.classes().find(|(_, own)| same_name(own, class)));
         found.map(|(gid, _)| gid).ok_or_else(|| {
-            let hint = suggest(class, classes().map(|(_, class)| class));
+            let hint = suggest(class, self.classes().map(|(_, class)| class));
             format!("no tile in this map's tilesets has the class {}{hint}", quoted(class))
         })
     }
