@@ -76,8 +76,9 @@ export function listenToPointer(table) {
     openMenu(event);
   };
   canvas.onclick = (event) => {
+    if (spent || table.aim.choose(scene.tileAt(event))) return;
     const entities = scene.entitiesAt(event);
-    if (spent || entities.some((entity) => use(table, entity, event))) return;
+    if (entities.some((entity) => use(table, entity, event))) return;
     const tile = scene.tileAt(event);
     // A walk would end the player's own work there. A growing plant is ground like any other.
     if (excuse(table, entities) && entities.some(({ state }) => !state.plant)) return;
@@ -96,7 +97,7 @@ export function listenToPointer(table) {
 
 /** @param {Table} table */
 export function listenToKeys(table) {
-  const { game, scene, popup, dialogue, window, panels, signal } = table;
+  const { game, scene, popup, dialogue, window, panels, aim, signal } = table;
   /** @type {Set<string>} */
   const held = new Set();
 
@@ -120,11 +121,11 @@ export function listenToKeys(table) {
 
   /** @type {Record<string, () => unknown>} */
   const commands = {
-    e: useNearest,
+    e: () => aim.chooseAhead() || useNearest(),
     b: () => window.toggle(bagPage(table)),
     k: () => window.toggle(skillsPage(table)),
     enter: () => document.getElementById("say")?.focus(),
-    escape: () => popup.close() || dialogue.dismiss() || window.close() || panels.closeNewest(),
+    escape: () => popup.close() || dialogue.dismiss() || window.close() || aim.end() || panels.closeNewest(),
   };
 
   /** @param {KeyboardEvent} event */

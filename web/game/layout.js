@@ -159,9 +159,11 @@ export class Layout {
   }
 
   /** @param {Part} part @param {Scope} scope */
-  #button({ button: label, request, args, inputs, disabled = false, confirm }, scope) {
+  #button({ button: label, request, args, inputs, disabled = false, confirm, on_tile: prompt }, scope) {
     const send = async (/** @type {Field[]} */ fields) => {
       const entered = Object.fromEntries(fields.map((field) => [field.name, field.read()]));
+      if (prompt !== undefined)
+        return this.#table.aim.begin(prompt, (tile) => this.#owner.send(request, { ...args, ...entered, ...tile }));
       element.ariaBusy = "true";
       const done = await this.#owner.send(request, { ...args, ...entered });
       element.ariaBusy = null;

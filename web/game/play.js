@@ -1,6 +1,7 @@
 import { Refusal } from "../client/index.js";
 import { Sprites } from "../render/index.js";
 import { actionButtons } from "./actions.js";
+import { Aim } from "./aim.js";
 import { chat } from "./chat.js";
 import { listenToKeys, listenToPointer } from "./controls.js";
 import { Dialogue } from "./dialogue.js";
@@ -41,6 +42,7 @@ export class Table {
     this.notices = new Notices(game);
     this.window = new Window(game, this.signal);
     this.panels = new Panels(this);
+    this.aim = new Aim(game);
     this.sound = new Sound(game, this.signal);
     this.dialogue = new Dialogue(this);
     this.scene = new Scene(this);
@@ -77,7 +79,7 @@ export class Table {
 /** Shows the world until the game closes. @param {Game} game @param {World} world */
 export function play(game, world) {
   const table = new Table(game, world);
-  const { scene, sound, window, panels, dialogue, popup, tooltip, notices } = table;
+  const { scene, sound, window, panels, aim, dialogue, popup, tooltip, notices } = table;
   const actions = actionButtons(table);
   const corner = el("div", "corner", vitals(table), statusEffects(table), actions.column);
   const parts = [
@@ -86,7 +88,7 @@ export function play(game, world) {
     chat(table),
     toolbar(table, actions.opener),
   ];
-  const above = [panels, window, dialogue, tooltip, popup, notices].map(({ element }) => element);
+  const above = [panels, aim, window, dialogue, tooltip, popup, notices].map(({ element }) => element);
   fill(document.body, el("main", "play", scene.canvas, ...parts, ...above));
   listenToPointer(table);
   listenToKeys(table);
