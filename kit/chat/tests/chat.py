@@ -35,3 +35,9 @@ def test_only_a_moderator_mutes(world):
     assert bob.act("whisper", to="ann", text="hey") == "muted"
     world.advance(300_001)
     assert bob.act("whisper", to="ann", text="hey") == "accepted"
+
+
+def test_a_line_on_a_channel_cannot_pass_for_two(world):
+    ann, bob = world.join("ann"), world.join("bob")
+    assert ann.act("chat", channel="world", text="hi\n\u202ecy: give") == "accepted"
+    assert bob.heard == ["hi cy: give"]

@@ -44,7 +44,7 @@ def change_list(self: Self, how: str, to: str):
     return perform_friends(self, self) if done is True else done
 
 
-def on_start(self: Self):
+def on_join(self: Self):
     send(service(SERVICE), "hello", name=self.player.name)
 
 

@@ -17,10 +17,11 @@ def perform_guild(self: Self, player: Entity):
         return guild
     invite = {"row": [field("common.name", "to", min=1), button("guild.invite", "guild_invite")]}
     leave = {**button("guild.leave", "guild_leave"), "confirm": kit_text("guild.really_leave", name=guild["name"])}
-    members = cards([member_row(guild, member) for member in guild["members"]], "guild.empty")
+    ranks = [it["name"] for it in kit_setting("guild.ranks")]
+    members = cards([{"row": [it["name"], ranks[it["rank"]]]} for it in guild["members"]], "guild.empty")
     stacks = cards([stack_row(guild, stack) for stack in guild["bank"]], "guild.empty", 4)
     tabs = [
-        tab("guild.members", members, invite if "invite" in guild["may"] else None, leave),
+        tab("guild.members", members, management(guild, ranks), invite if "invite" in guild["may"] else None, leave),
         tab(
             "guild.bank",
             stacks,
@@ -50,6 +51,8 @@ def perform_guild_invite(self: Self, player: Entity, to: str):
     if allowed is not True:
         return allowed
     send(who.id, "guild_invited", name=self.player.name, guild=self.guild_name, id=self.guild_id)
+    # It would not show the newcomer.
+    hide(self, "guild")
     tell(self, kit_text("guild.invited", name=who.name), channel="guild_news")
 
 
@@ -81,7 +84,9 @@ def perform_guild_deposit(self: Self, player: Entity, items: dict):
 
 @hidden
 def perform_guild_withdraw(self: Self, player: Entity, item: str, count: int = 1):
-    return change_guild(self, "withdraw", item=item[:100], count=count) if is_count(count) else "bad_request"
+    if not is_count(count):
+        return "bad_request"
+    return change_guild(self, "withdraw", item=item[:100], count=count, slots=self.stat("inventories.slots"))
 
 
 def change_guild(self: Self, how: str, /, **args: Any):
@@ -108,17 +113,17 @@ def on_guild_deposited(self: Self, sender: Entity):
     perform_guild(self, self)
 
 
-def member_row(guild: dict[str, Any], member: dict[str, Any]) -> dict[str, Any]:
-    ranks, name, own = [it["name"] for it in kit_setting("guild.ranks")], member["name"], guild["rank"]
-    may = guild["may"] if member["rank"] > own else []
-    choice = {"choice": "rank", "label": "", "options": ranks[own + 1 if own else 0 :], "value": ranks[member["rank"]]}
-    rank = [choice, button("guild.set_rank", "guild_rank", to=name)] if "rank" in may else [ranks[member["rank"]]]
-    kick = {
-        **button("guild.kick", "guild_kick", to=name),
-        "inputs": [],
-        "confirm": kit_text("guild.really_kick", name=name),
-    }
-    return {"row": [name, *rank, kick if "kick" in may else None]}
+def management(guild: dict[str, Any], ranks: list[str]) -> dict[str, Any] | None:
+    """One form for all juniors. Buttons beside each would make a large guild's panel too large."""
+    own, may = guild["rank"], guild["may"]
+    juniors = [it["name"] for it in guild["members"] if it["rank"] > own]
+    if not juniors or not ("rank" in may or "kick" in may):
+        return None
+    options = ranks[own + 1 if own else 0 :]
+    rank = {"choice": "rank", "label": kit_text("guild.rank"), "options": options, "value": ranks[-1]}
+    kick = {**button("guild.kick", "guild_kick"), "inputs": ["to"], "confirm": kit_text("guild.really_kick")}
+    acts = [*([rank, button("guild.set_rank", "guild_rank")] if "rank" in may else []), kick if "kick" in may else None]
+    return {"row": [{"choice": "to", "label": kit_text("guild.member"), "options": juniors}, *acts]}
 
 
 def stack_row(guild: dict[str, Any], stack: dict[str, Any]) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """Knows every guild, and holds all their banks in its bag. A bank's row and its goods only ever change in one write."""
 
-from lib.kit import by_name, entries, goods_in, listed
+from lib.kit import by_name, current, entries, goods_in, listed, size_of
 
 LOG_LINES = 40
 MOST_MEMBERS = 200
+# So that a bank fits in its row, and in its panel, whatever data its items have.
+MOST_BANK_BYTES = 16_000
+ALL_RIGHTS = ["invite", "kick", "rank", "withdraw"]
 
 
 def on_hello(self: Self, sender: Entity):
@@ -20,7 +23,7 @@ def on_describe(self: Self, sender: Entity):
         "rank": rank_of(self, sender.id),
         "may": rights(self, sender.id),
         "members": [{"name": name, "rank": rank_of(self, member)} for member, name in names.items()],
-        "bank": list(guild["bank"]),
+        "bank": current(guild["bank"]),
         "log": [sentence(self, line) for line in list(guild["log"])],
     }
 
@@ -51,16 +54,24 @@ def on_enter(self: Self, sender: Entity, id: str, inviter: str, name: str):
 
 
 def on_quit(self: Self, sender: Entity):
-    return drop(self, sender.id, sender.id)
+    id = self.members.get(sender.id, {}).get("guild")
+    if id and len(roster(self, id)) == 1 and current(self.guilds[id]["bank"]):
+        return "bank_not_empty"
+    return drop(self, sender.id)
 
 
 def on_erased(self: Self, id: str):
-    drop(self, id, None)
+    drop(self, id)
+
+
+def on_bare_parcel(self: Self, goods: dict[str, int]):
+    """It came back from a character who was erased before it reached them."""
+    commit(transfer(self, None, goods))
 
 
 def on_kick(self: Self, sender: Entity, name: str):
     junior = junior_named(self, sender.id, "kick", name)
-    return junior if isinstance(junior, str) else drop(self, junior[0], None)
+    return junior if isinstance(junior, str) else drop(self, junior[0])
 
 
 def on_rank(self: Self, sender: Entity, name: str, rank: int):
@@ -81,10 +92,11 @@ def on_deposit(self: Self, sender: str, goods: dict[str, int], id: str):
     if self.members.get(sender, {}).get("guild") != id:
         return "no_guild"
     stacks, bank = entries(self, goods), {}
-    for stack in [*self.guilds[id]["bank"], *stacks]:
+    for stack in [*current(self.guilds[id]["bank"]), *stacks]:
         key = stack.get("id") or stack["item"]
         bank[key] = {**stack, "count": stack["count"] + bank.get(key, {"count": 0})["count"]}
-    if len(bank) > max(kit_setting("guild.bank_stacks"), len(self.guilds[id]["bank"])):
+    most_stacks = max(kit_setting("guild.bank_stacks"), len(self.guilds[id]["bank"]))
+    if len(bank) > most_stacks or size_of(list(bank.values())) > MOST_BANK_BYTES:
         tell(sender, kit_text("guild.bank_full"), channel="guild_news")
         return "bank_full"
     guild = {**self.guilds[id], "bank": list(bank.values())}
@@ -92,14 +104,17 @@ def on_deposit(self: Self, sender: str, goods: dict[str, int], id: str):
         send(sender, "guild_deposited")
 
 
-def on_withdraw(self: Self, sender: Entity, item: str, count: int):
+def on_withdraw(self: Self, sender: Entity, item: str, count: int, slots: int):
     if "withdraw" not in rights(self, sender.id):
         return "no_right"
     id = self.members[sender.id]["guild"]
-    bank = [{**stack} for stack in self.guilds[id]["bank"]]
+    bank = current(self.guilds[id]["bank"])
     found = [stack for stack in bank if item in [stack["item"], stack.get("id")] and stack["count"] >= count]
     if not found:
         return "missing_items"
+    # A parcel that no bag could hold would wait for ever.
+    if count > slots * (item_info(found[0]["item"]) or {})["stack"]:
+        return "inventory_full"
     taken = {**found[0], "count": count}
     found[0]["count"] -= count
     guild = {**self.guilds[id], "bank": [stack for stack in bank if stack["count"]]}
@@ -117,7 +132,10 @@ def rank_of(self: Self, member: str) -> int:
 
 
 def rights(self: Self, player: str) -> list[str]:
-    return kit_setting("guild.ranks")[rank_of(self, player)]["may"] if player in self.members else []
+    if player not in self.members:
+        return []
+    rank = rank_of(self, player)
+    return kit_setting("guild.ranks")[rank]["may"] if rank else ALL_RIGHTS
 
 
 def junior_named(self: Self, senior: str, right: str, name: str) -> Any:
@@ -130,8 +148,8 @@ def junior_named(self: Self, senior: str, right: str, name: str) -> Any:
     return "not_member"
 
 
-def drop(self: Self, member: str, heir: str | None):
-    """A leader's place goes to the next in rank. The last to leave ends the guild, and its bank goes to `heir`."""
+def drop(self: Self, member: str):
+    """A leader's place goes to the next in rank. The last to go ends the guild, with its bank."""
     if member not in self.members:
         return "no_guild"
     id = self.members[member]["guild"]
@@ -139,16 +157,7 @@ def drop(self: Self, member: str, heir: str | None):
     if rest:
         changes = {member: None, rest[0][0]: {**rest[0][1], "rank": 0}}
         return save(self, id, self.guilds[id], ["left", member], changes)
-    # A parcel for each stack, since one for all might never fit in a bag.
-    stacks = [goods_in([stack]) for stack in self.guilds[id]["bank"]]
-    return save(
-        self,
-        id,
-        None,
-        [],
-        {member: None},
-        *[post(self, heir, it) if heir else transfer(self, None, it) for it in stacks],
-    )
+    return save(self, id, None, [], {member: None}, transfer(self, None, goods_in(self.guilds[id]["bank"])))
 
 
 def sentence(self: Self, line: list[str]) -> str:

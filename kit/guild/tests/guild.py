@@ -45,6 +45,17 @@ def test_the_bank_pays_out_once_by_right_and_keeps_a_log(world):
     world.advance(1000)
     assert (ann.count("coin"), bob.count("coin")) == (120, 70)
     assert described(bob)["log"][0] == "ann took out 20 coin."
-    assert (ann.act("guild_leave"), bob.act("guild_leave")) == ("accepted",) * 2
-    assert (bob.count("coin"), bob.count("sword")) == (80, 1)
+    assert (ann.act("guild_leave"), bob.act("guild_leave")) == ("accepted", "bank_not_empty")
+    for item, count in [("coin", 10), ("sword", 1)]:
+        assert bob.act("guild_withdraw", item=item, count=count) == "accepted"
+    assert (bob.act("guild_leave"), bob.count("coin"), bob.count("sword")) == ("accepted", 80, 1)
     assert bob.act("guild_create", name="Night Owls") == "accepted"
+
+
+def test_no_more_is_taken_out_at_once_than_a_bag_holds(world):
+    (ann,) = guild_of(world, "ann")
+    for _ in range(2):
+        world.give(ann, "stone", 5)
+        assert ann.act("guild_deposit", items={"stone": 5}) == "accepted"
+    assert [ann.act("guild_withdraw", item="stone", count=count) for count in [9, 6]] == ["inventory_full", "accepted"]
+    assert ann.count("stone") == 6

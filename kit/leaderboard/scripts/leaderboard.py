@@ -1,6 +1,6 @@
 """On a player: shows the rankings, and scores their kills."""
 
-from lib.kit import ask_service, cards
+from lib.kit import ask_service, cards, dim
 from lib.leaderboard import record
 
 
@@ -14,7 +14,8 @@ def perform_leaderboard(self: Self, player: Entity):
         if near := [row(self, it) for it in found["near"] if it["rank"] > len(found["top"])]:
             body += [{"text": kit_text("leaderboard.near"), "style": "heading"}, {"list": near}]
         tabs.append({"tab": board["title"], "body": body})
-    show(self, "leaderboard", title=kit_text("leaderboard.leaderboard"), body=[{"tabs": tabs}])
+    shown = {"tabs": tabs} if tabs else dim("leaderboard.empty")
+    show(self, "leaderboard", title=kit_text("leaderboard.leaderboard"), body=[shown])
 
 
 @hidden

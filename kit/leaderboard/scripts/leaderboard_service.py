@@ -1,12 +1,14 @@
 """Keeps every board in one ordered table."""
 
-from lib.kit import MOST, drain
+from lib.kit import MOST
+from lib.services import begin_forgetting, drain, end_forgetting, resume_forgetting
 
 TOP = 10
 NEAR = 2
 
 
 def on_start(self: Self):
+    resume_forgetting(self)
     for name in kit_setting("leaderboard.boards"):
         schedule(self, name)
     for name, season in list(self.seasons.items()):
@@ -38,7 +40,12 @@ def on_list(self: Self, sender: Entity, board: str):
 
 
 def on_erased(self: Self, id: str):
+    begin_forgetting(self, id)
+
+
+def on_forget(self: Self, sender: Entity, id: str):
     drain(self.scores, lambda key, _: commit(put(self.scores, key, None)), owner=id)
+    end_forgetting(self, id)
 
 
 def on_daily(self: Self, sender: Entity):

@@ -1,12 +1,10 @@
 """On a player: writing and taking letters."""
 
-from lib.kit import ask_service, button, cards, dim, field, is_count, is_goods, tab
+from lib.kit import ask_service, button, cards, dim, field, ignores, is_count, is_goods, is_storable, tab
 
 SERVICE = "mail_service"
 
 LONGEST_TEXT = 500
-# So that a full inbox fits in one answer.
-MOST_BYTES = 600
 MOST_KINDS = 8
 
 
@@ -20,7 +18,7 @@ def perform_mail(self: Self, player: Entity):
         field("mail.items", "items", type="items"),
         button("mail.send", "mail_send"),
     ]
-    tabs = [tab("mail.inbox", cards([card(it) for it in letters[:20]], "mail.empty", 4)), tab("mail.write", *form)]
+    tabs = [tab("mail.inbox", cards([card(it) for it in letters], "mail.empty", 4)), tab("mail.write", *form)]
     show(self, "mail", title=kit_text("mail.mail"), body=[{"tabs": tabs}])
 
 
@@ -30,17 +28,18 @@ def perform_mail_list(self: Self, player: Entity):
 
 
 @hidden
-def perform_mail_send(self: Self, player: Entity, to: str, text: str = "", items: dict = None):
+def perform_mail_send(self: Self, player: Entity, to: str, text: str = "", items: dict | None = None):
     items = items or {}
-    if len(text) > LONGEST_TEXT or len(text.encode()) > MOST_BYTES or len(items) > MOST_KINDS:
+    if len(text) > LONGEST_TEXT or len(items) > MOST_KINDS:
         return "too_long"
-    if not (text.strip() or items) or not all(is_count(count) for count in items.values()):
+    if not (text.strip() or items) or not is_storable(text) or not all(is_count(count) for count in items.values()):
         return "bad_request"
     if not is_goods(items, self, MOST_KINDS):
         return "missing_items"
     if sum(count for key, count in items.items() if self.items(key)[0].id) > MOST_KINDS:
         return "too_long"
-    if text.strip() and self.may_chat(text[:100]) == "muted":
+    # An empty line spends none of the allowance.
+    if text.strip() and self.may_chat("") == "muted":
         return "muted"
     who = character(to)
     if who is None:
@@ -62,10 +61,15 @@ def perform_mail_take(self: Self, player: Entity, id: str):
     perform_mail(self, self)
 
 
-def on_start(self: Self):
-    letters = ask_service(SERVICE, "list")
-    if letters and not isinstance(letters, str):
-        tell(self, kit_text("mail.waiting", count=len(letters)), channel="mail")
+def on_join(self: Self):
+    if count := call(service(SERVICE), "count"):
+        tell(self, kit_text("mail.waiting", count=count), channel="mail")
+
+
+def on_mail_arrived(self: Self, sender: Entity, name: str):
+    if not ignores(self, name):
+        tell(self, kit_text("mail.arrived", name=name), channel="mail")
+        play("letter", to=self)
 
 
 def on_mail_news(self: Self, sender: str, goods: dict[str, int], text: str):

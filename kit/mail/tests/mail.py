@@ -54,3 +54,20 @@ def test_an_inbox_is_bounded_and_old_letters_go_back(world):
     assert ann.act("mail_send", to="bob", text="more") == "inbox_full"
     world.advance(61_000)
     assert (inbox(bob), ann.count("coin"), bob.count("coin")) == ([], 100, 100)
+
+
+def test_the_longest_letters_fit_in_any_script(world):
+    ann, bob = world.join("ann"), world.join("bob")
+    assert ann.act("mail_send", to="bob", text="猫" * 500) == "accepted"
+    assert inbox(bob)[0]["text"] == "猫" * 500
+
+
+def test_letters_to_the_erased_go_back_and_those_from_them_lose_their_name(world):
+    ann, bob = world.join("ann"), world.join("bob")
+    for _ in range(2):
+        assert ann.act("mail_send", to="bob", items={"coin": 10}) == "accepted"
+    assert bob.act("mail_send", to="ann", items={"log": 1}) == "accepted"
+    world.erase(bob)
+    assert (ann.count("coin"), [it["from"] for it in inbox(ann)]) == (100, [""])
+    world.advance(61_000)
+    assert world.all("mail_service")[0].items() == []

@@ -66,6 +66,7 @@ def perform_market_cancel(self: Self, player: Entity, id: str):
 
 def on_market_news(self: Self, sender: str, goods: dict[str, int], text: str):
     tell(self, text, channel="market")
+    play("deal", to=self)
 
 
 def on_market_done(self: Self, sender: Entity):

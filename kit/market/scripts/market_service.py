@@ -1,21 +1,35 @@
 """Holds every lot's goods in its bag, and a row for each. A row and its goods only ever change in one write."""
 
-from lib.kit import drain, entries, expire_rows, goods_in, listed, spoken
+from lib.kit import by_name, current, entries, fitting, goods_in, listed, spoken
+from lib.services import begin_forgetting, drain, end_forgetting, expire_rows, resume_forgetting
 
 MOST_LISTED = 100
 MOST_SHOWN = 50
 MOST_KINDS_SEARCHED = 10
+MOST_LISTED_BYTES = 50_000
+MOST_SHOWN_BYTES = 14_000
 
 
 def on_start(self: Self):
-    expire_rows(self.lots, kit_setting("market.keep_ms"), lambda id, lot: give_back(self, id, lot))
+    resume_forgetting(self)
+    expire_rows(self.lots, lambda id, lot: give_back(self, id, lot))
 
 
 def on_erased(self: Self, id: str):
+    begin_forgetting(self, id)
+
+
+def on_forget(self: Self, sender: Entity, id: str):
     def destroy(key: str, lot: dict[str, Any]):
         return commit(put(self.lots, key, None, expect=lot), transfer(self, None, goods_in([lot["stack"]])))
 
     drain(self.lots, destroy, owner=id)
+    end_forgetting(self, id)
+
+
+def on_bare_parcel(self: Self, goods: dict[str, int]):
+    """It came back from a character who was erased before it reached them."""
+    commit(transfer(self, None, goods))
 
 
 def on_room(self: Self, sender: Entity):
@@ -23,31 +37,35 @@ def on_room(self: Self, sender: Entity):
 
 
 def on_list(self: Self, sender: Entity, item: str):
-    return [public(*pair) for pair in cheapest(self, item, MOST_LISTED)]
+    info = item_info(item)
+    # A lot is filed under the name that its item had when it was offered.
+    names = [name for name in [info["name"], info["was"]] if name] if info else [item]
+    return public(cheapest(self, names, MOST_LISTED), MOST_LISTED_BYTES)
 
 
 def on_browse(self: Self, sender: Entity, search: str):
     if search:
-        kinds = [kind for kind, _ in self.kinds.rows(limit=1000) if search in spoken(kind).lower()]
-        found = [
-            pair for kind in sorted(kinds, key=len)[:MOST_KINDS_SEARCHED] for pair in cheapest(self, kind, MOST_SHOWN)
-        ]
+        infos = {kind: item_info(kind) for kind, _ in self.kinds.rows(limit=10_000)}
+        kinds = [kind for kind, info in infos.items() if info and search in spoken(info["name"]).lower()]
+        found = cheapest(self, sorted(kinds, key=len)[:MOST_KINDS_SEARCHED], MOST_SHOWN)
     else:
         found = self.lots.rows(order="ends_at", reverse=True, limit=MOST_SHOWN)
-    others = [public(id, lot) for id, lot in found[:MOST_SHOWN] if lot["owner"] != sender.id]
-    return {"lots": others, "mine": [public(*pair) for pair in self.lots.rows(owner=sender.id)]}
+    others, mine = [pair for pair in found if pair[1]["owner"] != sender.id], self.lots.rows(owner=sender.id)
+    return {"lots": public(others, MOST_SHOWN_BYTES), "mine": public(mine, MOST_SHOWN_BYTES)}
 
 
 def on_cost(self: Self, sender: Entity, id: str):
     lot = self.lots.get(id)
-    if lot is None:
+    if lot is None or not is_for_sale(lot):
         return "lot_gone"
-    return "own_lot" if lot["owner"] == sender.id else {lot["money"]: lot["price"]}
+    return "own_lot" if lot["owner"] == sender.id else price_of(lot)
 
 
 def on_cancel(self: Self, sender: Entity, id: str):
     lot = self.lots.get(id)
-    return True if lot and lot["owner"] == sender.id and give_back(self, id, lot) else "lot_gone"
+    if lot is None or lot["owner"] != sender.id:
+        return "lot_gone"
+    return give_back(self, id, lot).reason or True
 
 
 def on_sell(self: Self, sender: str, goods: dict[str, int], price: int, seller: str):
@@ -56,6 +74,7 @@ def on_sell(self: Self, sender: str, goods: dict[str, int], price: int, seller: 
         return "too_many_lots"
     (stack,) = entries(self, goods)
     self.last_lot += 1
+    send(self, "row_added")
     lot = {
         "stack": stack,
         "item": stack["item"],
@@ -73,15 +92,15 @@ def on_sell(self: Self, sender: str, goods: dict[str, int], price: int, seller: 
 
 def on_buy(self: Self, sender: str, goods: dict[str, int], id: str):
     lot = self.lots.get(id)
-    if lot is None or goods != {lot["money"]: lot["price"]}:
+    if lot is None or not is_for_sale(lot) or goods != price_of(lot):
         tell(sender, kit_text("market.refunded"), channel="market")
         return "lot_gone"
-    fee = lot["price"] * kit_setting("market.fee_percent") // 100
+    (money,), fee = goods, lot["price"] * kit_setting("market.fee_percent") // 100
     if commit(
         put(self.lots, id, None, expect=lot),
         post(self, sender, goods_in([lot["stack"]]), "market_news", text=news("bought", lot)),
-        post(self, lot["owner"], {lot["money"]: lot["price"] - fee}, "market_news", text=news("sold", lot)),
-        transfer(self, None, {lot["money"]: fee}),
+        post(self, lot["owner"], {money: lot["price"] - fee}, "market_news", text=news("sold", lot)),
+        transfer(self, None, {money: fee}),
     ):
         send(sender, "market_done")
 
@@ -95,21 +114,30 @@ def has_room(self: Self, owner: str) -> bool:
     return len(self.lots.rows(owner=owner)) < kit_setting("market.most_lots")
 
 
-def cheapest(self: Self, item: str, limit: int) -> list[Any]:
-    return self.lots.rows(order="each", limit=limit, **({"item": item} if item else {}))
+def price_of(lot: dict[str, Any]) -> dict[str, int]:
+    return goods_in([{"item": lot["money"], "count": lot["price"]}])
+
+
+def is_for_sale(lot: dict[str, Any]) -> bool:
+    """It is not, once the world has lost its item or its money."""
+    return bool(current([lot["stack"]]) and price_of(lot))
+
+
+def cheapest(self: Self, items: list[str], limit: int) -> list[Any]:
+    """An empty name stands for every item."""
+    each = [self.lots.rows(order="each", limit=limit, **({"item": item} if item else {})) for item in items]
+    return sorted([pair for rows in each for pair in rows], key=lambda pair: pair[1]["each"])[:limit]
 
 
 def news(text: str, lot: dict[str, Any]) -> str:
-    goods, price = listed({lot["item"]: lot["stack"]["count"]}), listed({lot["money"]: lot["price"]})
-    return kit_text(f"market.{text}", goods=goods, price=price)
+    return kit_text(f"market.{text}", goods=listed(by_name(current([lot["stack"]]))), price=listed(price_of(lot)))
 
 
-def public(id: str, lot: dict[str, Any]) -> dict[str, Any]:
-    stack = lot["stack"]
-    unique = {"unique": {"id": stack["id"], "data": stack["data"]}} if "id" in stack else {}
-    return {
-        "id": id,
-        "count": stack["count"],
-        **{key: lot[key] for key in ["item", "price", "money", "seller"]},
-        **unique,
-    }
+def public(lots: list[Any], most_bytes: int) -> list[dict[str, Any]]:
+    shown = []
+    for id, lot in [pair for pair in lots if is_for_sale(pair[1])]:
+        (stack,), (money,) = current([lot["stack"]]), price_of(lot)
+        unique = {"unique": {"id": stack["id"], "data": stack["data"]}} if "id" in stack else {}
+        terms = {"price": lot["price"], "money": money, "seller": lot["seller"]}
+        shown.append({"id": id, "item": stack["item"], "count": stack["count"], **terms, **unique})
+    return fitting(shown, most_bytes)

@@ -68,3 +68,13 @@ def test_lots_are_bounded_and_come_back_when_they_expire(world):
     ann = world.join("ann")
     world.advance(61_000)
     assert (lots(ann), ann.count("log")) == ([], 10)
+
+
+def test_an_erased_seller_leaves_neither_lots_nor_unclaimed_pay(world):
+    ann, bob = world.join("ann"), world.join("bob")
+    for _ in range(2):
+        assert ann.act("market_sell", item="log", count=2, price=50) == "accepted"
+    ann.leave()
+    assert bob.act("market_buy", id=lots(bob)[0]["id"]) == "accepted"
+    world.erase(ann)
+    assert (lots(bob), world.all("market_service")[0].items()) == ([], [])

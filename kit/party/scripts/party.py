@@ -39,6 +39,8 @@ def perform_party_invite(self: Self, player: Entity, to: str):
     if allowed is not True:
         return allowed
     send(who.id, "party_invited", name=self.player.name)
+    # It would not show the newcomer.
+    hide(self, "party")
     tell(self, kit_text("party.invited", name=who.name), channel="party_news")
 
 
@@ -81,6 +83,8 @@ def on_party_changed(self: Self, sender: Entity, id: str, members: list[str]):
 
 def on_kill(self: Self, victim: Entity):
     xp = max([0] + [xp for kind, xp in kit_setting("party.shared_xp").items() if is_a(victim, kind)])
-    for id in self.party_members if xp else []:
+    for id in self.party_members:
         if id != self.id and entity(id) and self.distance_to(id) <= kit_setting("party.share_range"):
-            grant_xp(id, kit_setting("party.skill"), xp)
+            send(id, "party_kill", victim=victim)
+            if xp:
+                grant_xp(id, kit_setting("party.skill"), xp)

@@ -45,3 +45,17 @@ def test_experience_is_shared_with_members_nearby(world):
     ann.interact(world.spawn("rat", 6, 5), "attack")
     world.advance(200)
     assert [it.level("combat") for it in [bob, cy, dee]] == [2, 1, 1]
+
+
+def test_each_party_has_a_dungeon_of_its_own_which_outlasts_a_crash(world):
+    world.spawn("stairs", 6, 5)
+    ann, bob, cy = world.join("ann"), world.join("bob"), world.join("cy")
+    invite(ann, bob, "bob")
+    for player in [ann, cy]:
+        player.walk(6, 5)
+    assert (ann.zone, cy.zone) == (f"dungeon:{ann.party_id}", f"dungeon:{cy.id}")
+    world.save()
+    world.crash()
+    ann, bob = world.join("ann"), world.join("bob")
+    bob.walk(6, 5)
+    assert ann.sees(bob) and bob.zone == f"dungeon:{ann.party_id}"

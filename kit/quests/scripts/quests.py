@@ -47,6 +47,7 @@ def perform_quest_finish(self: Self, player: Entity, name: str):
     for skill, xp in quest(name, "xp").items():
         grant_xp(self, skill, xp)
     tell(self, kit_text("quests.finished", title=quest(name, "title")), channel="quests")
+    play("quest", to=self)
     hide(self, "quests")
     show_giver(self, takers[0], [quest(name, "thanks") or kit_text("quests.finished", title=quest(name, "title"))])
 
@@ -74,6 +75,10 @@ def on_kill(self: Self, victim: Entity):
         for kind, need in quest(name, "kill").items():
             if is_a(victim, kind):
                 advance(self, name, "kill", kind, need)
+
+
+def on_party_kill(self: Self, sender: Entity, victim: Entity):
+    on_kill(self, victim)
 
 
 def on_move(self: Self):

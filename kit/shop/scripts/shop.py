@@ -41,6 +41,7 @@ def perform_buy(self: Self, player: Entity, item: str, count: int = 1):
             steps.append(change(self, expect={"full_at": before}, set={"full_at": {**before, item: full_at}}))
         done = commit(*steps)
         if done:
+            play("deal", to=player)
             return show_shop(self, player, kit_text("shop.bought", goods=listed({item: count}), money=listed(cost)))
         if done.reason != "changed":
             return "too_poor" if done.reason == "missing_items" else done.reason
@@ -56,6 +57,7 @@ def perform_sell(self: Self, player: Entity, item: str, count: int = 1):
     done = commit(transfer(player, None, {item: count}), transfer(None, player, pay))
     if not done:
         return done.reason
+    play("deal", to=player)
     show_shop(self, player, kit_text("shop.sold", goods=listed({kind: count}), money=listed(pay)))
 
 

@@ -1,13 +1,19 @@
 """What the kit's modules share."""
 
+import json
+
 MOST = 10**12
-RETRY_MS = 1000
 MOST_INVITATIONS = 5
 
 
 def is_count(value: Any) -> bool:
     """Whether a client's value is fit to be a count or a price."""
     return isinstance(value, int) and not isinstance(value, bool) and 1 <= value <= MOST
+
+
+def is_storable(value: Any) -> bool:
+    """A client's text may hold a NUL, which no message, row or panel can."""
+    return not (isinstance(value, str) and "\0" in value)
 
 
 def spoken(name: str) -> str:
@@ -39,7 +45,9 @@ def dim(text: str, **values: Any) -> dict[str, Any]:
 def is_goods(goods: dict[str, Any], holder: Self, most_kinds: int) -> bool:
     """Whether a client's dict names only what is in the bag, by name or by id, with sound counts."""
     held = [key for it in holder.items() if not it.equipped for key in [it.item, it.id]]
-    return len(goods) <= most_kinds and all(key in held and is_count(count) for key, count in goods.items())
+    return len(goods) <= most_kinds and all(
+        key in held and is_count(count) and count <= holder.count(key) for key, count in goods.items()
+    )
 
 
 def entries(holder: Self, goods: dict[str, int]) -> list[dict[str, Any]]:
@@ -47,9 +55,36 @@ def entries(holder: Self, goods: dict[str, int]) -> list[dict[str, Any]]:
     return [{**item_entry(holder.items(key)[0]), "count": count} for key, count in goods.items()]
 
 
+def current(stacks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Entries from a table, as they are now: an item may have been renamed, or removed, or be unique no more."""
+    found = []
+    for stack in stacks:
+        if info := item_info(stack["item"]):
+            found.append({**(stack if info["unique"] else {"count": stack["count"]}), "item": info["name"]})
+    return found
+
+
 def goods_in(stacks: list[dict[str, Any]]) -> dict[str, int]:
     """The reverse of `entries`."""
-    return {stack.get("id") or stack["item"]: stack["count"] for stack in stacks}
+    goods = {}
+    for stack in current(stacks):
+        key = stack.get("id") or stack["item"]
+        goods[key] = goods.get(key, 0) + stack["count"]
+    return goods
+
+
+def size_of(value: Any) -> int:
+    return len(json.dumps(value, ensure_ascii=False).encode())
+
+
+def fitting(entries: list[Any], most_bytes: int) -> list[Any]:
+    """Those that fit in so many bytes. An answer or a panel has a limit, which players' texts must not make it pass."""
+    kept = []
+    for entry in entries:
+        if (size := size_of(entry)) <= most_bytes:
+            kept.append(entry)
+            most_bytes -= size
+    return kept
 
 
 def by_name(stacks: list[dict[str, Any]]) -> dict[str, int]:
@@ -74,25 +109,10 @@ def field(text: str, name: str, **keys: Any) -> dict[str, Any]:
 
 def ask_service(template: str, question: str, **args: Any) -> Any:
     """A service's answer. By the kit's custom a string is a refusal, so no answer is one too."""
+    if not all(is_storable(value) for value in args.values()):
+        return "bad_request"
     answer = call(service(template), question, **args)
     return "unavailable" if answer is None else answer
-
-
-def expire_rows(table: Any, keep_ms: int, expire: Any):
-    """For a service's `on_start`: hands each row to `expire` once its `ends_at` has come. That must delete it."""
-    while True:
-        first = table.rows(order="ends_at", limit=1)
-        if not first or first[0][1]["ends_at"] > now():
-            sleep(min(keep_ms, first[0][1]["ends_at"] - now()) if first else keep_ms)
-        elif not expire(*first[0]):
-            sleep(RETRY_MS)
-
-
-def drain(table: Any, undo: Any, **equal: Any):
-    """Hands each matching row to `undo`, which must delete it or make it match no more, and say whether it did."""
-    while found := table.rows(limit=1, **equal):
-        if not undo(*found[0]):
-            sleep(RETRY_MS)
 
 
 def ignores(player: Self, name: str) -> bool:
