@@ -159,6 +159,16 @@ fn a_new_world_is_sound_and_never_overwrites() {
 }
 
 #[test]
+fn the_rpg_template_is_the_demo_under_a_new_name() {
+    let home = Home::new();
+    home.succeeds("new saga --template rpg");
+    assert!(home.succeeds("check saga").contains("no problems"));
+    assert!(home.succeeds("test saga story").contains("Passed tests/story.py"));
+    assert!(fs::read_to_string(home.path("saga/world.toml")).unwrap().contains("\nname = \"saga\"\n"));
+    assert!(home.path("saga/pyrightconfig.json").exists() && !home.path("saga/migrations").exists());
+}
+
+#[test]
 fn check_shows_each_problem_with_its_line() {
     let home = Home::new();
     home.write("farm/templates/goat.toml", "[goat]\nbehaviors.health.mx = 12\nglobl = true\n");

@@ -223,9 +223,10 @@ fn assets(templates: &Templates, maps: &BTreeMap<Name, TiledMap>, mut private: B
     Assets { private, named: maps.values().flat_map(|map| &map.files).map(|file| fold_name(file)).collect() }
 }
 
+pub(crate) static DEMO: Dir = include_dir!("$CARGO_MANIFEST_DIR/config/world");
+
 /// The bundled demo world.
 pub fn demo() -> Folder {
-    static DEMO: Dir = include_dir!("$CARGO_MANIFEST_DIR/config/world");
     Folder::of(embedded_files(&DEMO))
 }
 

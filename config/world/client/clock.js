@@ -24,7 +24,7 @@ let shown = { zone: "", tint: DAY, at: 0 };
 /** @param {Entity} clock @param {CanvasRenderingContext2D} canvas @param {number} now @param {Game} game */
 export function draw(clock, canvas, now, game) {
   const zone = game.zone.name;
-  const wanted = zone === "cave" ? UNDERGROUND : skyAt(clock.get("hour"));
+  const wanted = /^(cave|crypt)\b/.test(zone) ? UNDERGROUND : skyAt(clock.get("hour"));
   const part = zone === shown.zone ? Math.min(1, (now - shown.at) / FADE_MS) : 1;
   shown = { zone, at: now, tint: shown.tint.map((value, channel) => value + (wanted[channel] - value) * part) };
   if (shown.tint.every((value) => value > 253)) return;

@@ -53,6 +53,11 @@
  <tile id="121"><animation><frame tileid="121" duration="450"/><frame tileid="173" duration="450"/><frame tileid="225" duration="450"/><frame tileid="225" duration="450"/><frame tileid="173" duration="450"/><frame tileid="121" duration="450"/></animation></tile>
  <tile id="122"><animation><frame tileid="122" duration="450"/><frame tileid="174" duration="450"/><frame tileid="226" duration="450"/><frame tileid="226" duration="450"/><frame tileid="174" duration="450"/><frame tileid="122" duration="450"/></animation></tile>
  <tile id="123"><animation><frame tileid="123" duration="450"/><frame tileid="175" duration="450"/><frame tileid="227" duration="450"/><frame tileid="227" duration="450"/><frame tileid="175" duration="450"/><frame tileid="123" duration="450"/></animation></tile>
+ <tile id="436" type="cobbles"/>
+ <tile id="488" type="soil"/>
+ <tile id="790" type="rose_bush"/>
+ <tile id="811" type="side_fence"/>
+ <tile id="816" type="fence"/>
  <tile id="855"><animation><frame tileid="855" duration="160"/><frame tileid="856" duration="160"/><frame tileid="857" duration="160"/></animation></tile>
  <tile id="899"><animation><frame tileid="899" duration="180"/><frame tileid="901" duration="180"/><frame tileid="903" duration="180"/></animation></tile>
  <tile id="900"><animation><frame tileid="900" duration="180"/><frame tileid="902" duration="180"/><frame tileid="904" duration="180"/></animation></tile>

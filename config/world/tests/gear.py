@@ -4,8 +4,8 @@
 def test_a_sword_is_looted_worn_and_traded(world):
     ann, bob = world.join("ann"), world.join("bob")
     world.give(ann, "coin", 100)
-    buy(world, ann, "leather armour (40")
-    buy(world, ann, "potion (12")
+    buy(world, ann, "leather_armour")
+    buy(world, ann, "potion")
     assert ann.act("equip", item="leather_armour") == "accepted"
     assert (ann.health.current, ann.stat("health.max"), ann.stat("armour"), ann.armour) == (30, 40, 1, 0)
 
@@ -57,8 +57,7 @@ def test_poison_hurts_until_it_wears_off(world):
 def buy(world, player, what):
     shopkeeper = world.find("shopkeeper")
     assert player.approach(shopkeeper)
-    player.interact(shopkeeper, "talk")
-    player.answer(f"Buy {what} coins)")
+    assert player.interact(shopkeeper, "buy", item=what) == "accepted"
 
 
 def loot_a_sword(world, player):
@@ -68,8 +67,8 @@ def loot_a_sword(world, player):
         skeleton = world.spawn("skeleton", player.x, player.y, "cave", set={"health.respawn_ms": None})
         assert player.interact(skeleton, "attack") == "accepted"
         world.advance(8000)
-        for pile in player.nearby(1, "ground_item"):
-            assert player.interact(pile, "take") == "accepted"
+        for bag in player.nearby(1, "loot_bag"):
+            assert player.interact(bag, "loot") == "accepted"
         world.place(player, 26, 38, "isle")
         world.advance(120_000)
         if player.items("sword"):

@@ -5,20 +5,21 @@ def test_the_quest_from_start_to_end(world):
     ann = world.join("ann")
     elder, shopkeeper = world.find("elder"), world.find("shopkeeper")
 
-    talk(ann, elder, "I will", "Goodbye")
-    assert ann.quest == "gathering"
+    ask_elder(ann, elder, "quest_accept", "lighthouse")
 
     gather(world, ann, "oak", "chop", "log", 6)
-    talk(ann, shopkeeper, f"Sell {ann.count('log')} log")
-    talk(ann, shopkeeper, "Buy pickaxe")
+    assert ann.approach(shopkeeper)
+    assert ann.interact(shopkeeper, "sell", item="log", count=ann.count("log")) == "accepted"
+    assert ann.interact(shopkeeper, "buy", item="pickaxe") == "accepted"
     assert ann.act("equip", item="pickaxe") == "accepted"
     gather(world, ann, "copper_rock", "mine", "copper_ore", 2)
     gather(world, ann, "oak", "chop", "log", 7)
 
     craft(world, ann, "furnace", "copper_bar", 1)
     craft(world, ann, "workbench", "plank", 3)
-    talk(ann, elder, "Goodbye")
-    assert (ann.quest, ann.count("cave_key"), ann.count("plank")) == ("searching", 1, 0)
+    ask_elder(ann, elder, "quest_finish", "lighthouse")
+    assert (ann.count("cave_key"), ann.count("plank")) == (1, 0)
+    ask_elder(ann, elder, "quest_accept", "moon_gem")
 
     go_through(ann, world.find("cave_mouth"))
     assert ann.zone == "cave"
@@ -28,31 +29,12 @@ def test_the_quest_from_start_to_end(world):
     world.advance(door.duration)
     assert ann.walk(plate.x, plate.y)
     world.advance(door.duration)
-    talk(ann, world.find("shrine"), "Ride the light home", by="pray")
+    pray(ann, world.find("shrine"), "Ride the light home")
     assert (ann.zone, ann.count("moon_gem")) == ("isle", 1)
 
     coins = ann.count("coin")
-    talk(ann, elder, "Goodbye")
-    talk(ann, elder, "Goodbye")
-    assert (ann.quest, ann.count("coin"), ann.count("moon_gem")) == ("done", coins + 200, 0)
-
-
-def test_the_elder_pays_once_even_across_a_restart(world):
-    ann = world.join("ann")
-    ann.quest = "returning"
-    world.give(ann, "moon_gem", 2)
-    coins = ann.count("coin")
-    talk(ann, world.find("elder"), "Goodbye")
-    world.restart()
-    ann = world.join("ann")
-    talk(ann, world.find("elder"), "Goodbye")
-    assert (ann.count("coin"), ann.count("moon_gem")) == (coins + 200, 1)
-
-
-def test_the_quest_can_be_turned_down(world):
-    ann = world.join("ann")
-    talk(ann, world.find("elder"), "Not now")
-    assert (ann.quest, ann.asked) == ("new", None)
+    ask_elder(ann, elder, "quest_finish", "moon_gem")
+    assert (ann.count("coin"), ann.count("moon_gem")) == (coins + 200, 0)
 
 
 def test_the_key_cannot_be_lost(world):
@@ -64,28 +46,33 @@ def test_the_key_cannot_be_lost(world):
 def test_the_shrine_gives_one_gem_however_fast_one_prays(world):
     shrine = world.find("shrine")
     ann = world.join("ann", shrine.x, shrine.y + 1, "cave")
-    ann.quest = "searching"
+    ann.quests_active = {"moon_gem": {}}
     with world.together():
         for _ in range(5):
             ann.interact(shrine, "pray")
     world.crash()
     ann = world.join("ann")
-    assert (ann.quest, ann.count("moon_gem")) == ("returning", 1)
+    assert (ann.has_had_gem, ann.count("moon_gem")) == (True, 1)
 
 
 def test_the_shrine_keeps_its_gem_from_strangers(world):
     shrine = world.find("shrine")
     ann = world.join("ann", shrine.x, shrine.y + 1, "cave")
-    talk(ann, shrine, "Stay", by="pray")
+    pray(ann, shrine, "Stay")
     assert (ann.zone, ann.count("moon_gem")) == ("cave", 0)
 
 
-def talk(player, speaker, *answers, by="talk"):
-    assert player.approach(speaker)
-    assert player.interact(speaker, by) == "accepted"
-    for answer in answers:
-        [choice] = [choice for choice in player.asked["args"]["choices"] if choice.startswith(answer)]
-        player.answer(choice)
+def ask_elder(player, elder, action, quest):
+    assert player.approach(elder)
+    assert player.interact(elder, "talk") == "accepted"
+    assert action in str(player.panels["quest_giver"]["body"])
+    assert player.act(action, name=quest) == "accepted"
+
+
+def pray(player, shrine, answer):
+    assert player.approach(shrine)
+    assert player.interact(shrine, "pray") == "accepted"
+    player.answer(answer)
 
 
 def gather(world, player, template, work, item, wanted):

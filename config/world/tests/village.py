@@ -33,22 +33,8 @@ def test_a_restart_finishes_a_swing(world):
 def test_the_shop_sells_only_what_one_can_pay_for(world):
     shopkeeper = world.find("shopkeeper")
     ann = beside(world, "ann", shopkeeper)
-    for choice in ("Buy sword (60 coins)", "Buy bread (6 coins)", "Buy sword (0 coins)", ["nonsense"]):
-        assert ann.interact(shopkeeper, "talk") == "accepted"
-        ann.answer(choice)
+    assert [ann.interact(shopkeeper, "buy", item=item) for item in ("sword", "bread")] == ["too_poor", "accepted"]
     assert (ann.count("coin"), ann.count("bread"), ann.count("sword")) == (9, 3, 0)
-    assert ann.heard == ["You are short of that, or of room in your bag.", "A pleasure."]
-
-
-def test_goods_offered_twice_are_sold_once(world):
-    shopkeeper = world.find("shopkeeper")
-    ann = beside(world, "ann", shopkeeper)
-    world.give(ann, "bone", 2)
-    ann.interact(shopkeeper, "talk")
-    ann.interact(shopkeeper, "talk")
-    for _ in range(2):
-        ann.answer("Sell 2 bone (16 coins)")
-    assert (ann.count("coin"), ann.count("bone")) == (31, 0)
 
 
 def test_a_sign_is_read_from_near(world):

@@ -41,11 +41,11 @@ def test_the_nest_replaces_a_slain_hatchling(world):
     world.advance(1000)
     assert world.entity(victim) is None
     ann.leave()
-    assert len(world.all("hatchling")) == nest.brood - 1
-    world.advance(nest.hatch_ms)
-    assert len(world.all("hatchling")) == nest.brood
+    assert len(world.all("hatchling")) == nest.most - 1
+    world.advance(nest.respawn_ms)
+    assert len(world.all("hatchling")) == nest.most
     world.restart()
-    assert len(world.all("hatchling")) == nest.brood
+    assert len(world.all("hatchling")) == nest.most
 
 
 def test_bread_heals_only_when_hurt(world):

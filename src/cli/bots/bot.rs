@@ -39,6 +39,8 @@ struct Heard<'a> {
     reason: Cow<'a, str>,
     #[serde(borrow)]
     state: Option<&'a RawValue>,
+    #[serde(borrow)]
+    value: Option<&'a RawValue>,
 }
 
 struct Bot {
@@ -201,6 +203,7 @@ impl Bot {
                 if let Some(place) = self.unanswered.iter().position(|(req, _)| Some(*req) == heard.req) {
                     tally.answers.record(self.unanswered.remove(place).1.elapsed());
                 }
+                heard.value.inspect(|value| self.mind.kit.read_answer(value));
                 match heard.kind {
                     "accepted" => tally.accepted += 1,
                     _ => *tally.refused.entry(heard.reason.escape_debug().to_string()).or_default() += 1,

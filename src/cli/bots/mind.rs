@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
 
+use super::kit::KitPlay;
 use crate::model::{Tile, Value};
 
 /// The trees, foes and partners that one bot keeps in mind, of each kind.
@@ -32,6 +33,8 @@ pub enum Pastime {
     Fight,
     /// Offer another player an item, and answer their offers
     Trade,
+    /// Use the kit: parties, guilds, friends, mail, the market and plots
+    Kit,
     /// Leave, with or without a goodbye, and come back
     Rejoin,
 }
@@ -41,6 +44,7 @@ impl Pastime {
         match self {
             Self::Walk => 24,
             Self::Chop | Self::Fight | Self::Trade => 3,
+            Self::Kit => 6,
             Self::Chat => 2,
             Self::Rejoin => 1,
         }
@@ -51,7 +55,7 @@ impl Pastime {
             Self::Chop => Some("chop"),
             Self::Fight => Some("attack"),
             Self::Trade => Some("trade"),
-            Self::Walk | Self::Chat | Self::Rejoin => None,
+            Self::Walk | Self::Chat | Self::Kit | Self::Rejoin => None,
         }
     }
 }
@@ -77,6 +81,7 @@ pub struct Mind {
     errand: Option<Errand>,
     resting: u8,
     spare_item: Option<String>,
+    pub kit: KitPlay,
 }
 
 struct Errand {
@@ -89,6 +94,7 @@ struct Errand {
 struct State {
     interaction: Option<Offers>,
     inventories: Option<Value>,
+    player: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -105,7 +111,7 @@ impl Mind {
     }
 
     pub fn notice(&mut self, id: &str, tile: Option<Tile>, state: Option<&RawValue>) {
-        let state = state.filter(|_| !self.targets.is_empty());
+        let state = state.filter(|_| !self.targets.is_empty() || self.urges.contains(&Pastime::Kit));
         let state = state.and_then(|state| serde_json::from_str::<State>(state.get()).ok());
         if id == &*self.id {
             self.tile = tile.or(self.tile);
@@ -114,6 +120,7 @@ impl Mind {
             }
             return;
         }
+        self.kit.meet(state.as_ref().and_then(|state| state.player.as_ref()?["name"].as_str()));
         let Some(tile) = tile else { return };
         let offers = state.and_then(|state| state.interaction).map_or(Vec::new(), |interaction| interaction.offers);
         let distance = |tile: Tile| self.tile.map_or(0, |here| here.distance(tile));
@@ -150,6 +157,10 @@ impl Mind {
         }
         match fastrand::choice(&self.urges).copied().unwrap_or(Pastime::Walk) {
             Pastime::Chat => return Move::Ask(action("say", json!({"text": fastrand::choice(REMARKS)}))),
+            Pastime::Kit => {
+                let (name, args) = self.kit.next(self.spare_item.as_deref().unwrap_or_default(), beside(here));
+                return Move::Ask(action(name, args));
+            }
             Pastime::Rejoin => return if fastrand::bool() { Move::Leave } else { Move::Vanish },
             pastime => self.errand = pastime.interaction().and_then(|interaction| self.pick_errand(interaction)),
         }

@@ -1,6 +1,7 @@
 //! `dormouse bots`: many clients on one thread, for load tests and soaks.
 
 mod bot;
+mod kit;
 mod link;
 mod mind;
 mod report;
