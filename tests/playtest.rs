@@ -155,7 +155,7 @@ fn every_mistake_of_the_fair_is_found_and_no_sound_stall_is_blamed() {
 #[ignore = "slow in a debug build"]
 fn the_bundled_worlds_have_no_finding() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for world in ["config/world", "config/starter"] {
+    for world in ["config/world", "config/starter", "tests/worlds/kit"] {
         let report = playtest(&root.join(world), &["--players", "6", "--hours", "0.5"]);
         assert_eq!(findings(&report), [] as [Value; 0], "{world}");
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plays bots against the demo on SQLite, through reloads, and fails unless the server ends as it began.
+"""Plays bots against the demo and its kit on SQLite, through reloads, and fails unless the server ends as it began.
 
 Usage, on Linux: tests/soak.py BINARY [--minutes 20] [--bots 30]
 """
@@ -35,6 +35,9 @@ class Server:
         self.url, self.token, self.reloads = f"http://{address}", secrets.token_hex(16), 0
         self.world = shutil.copytree(Path(__file__).resolve().parent.parent / "config/world", home / "world")
         self.client = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        # In the world's own folder, their scripts are changed by each reload too.
+        for module in ("mail", "market", "party", "plots"):
+            subprocess.run([binary, "kit", "copy", module, self.world], check=True, stdout=subprocess.DEVNULL)
         (home / "dormouse.toml").write_text(SETTINGS)
         command = [binary, "serve", "world", "--config", "dormouse.toml", "--listen", address, "--database", "soak.db"]
         with open(home / "log", "w") as log:
@@ -58,7 +61,7 @@ class Server:
     def reload(self):
         """Changes every script and a template, so that each reload has work to do."""
         self.reloads += 1
-        for script in self.world.glob("scripts/*.py"):
+        for script in self.world.glob("**/scripts/*.py"):
             script.write_text(f"{script.read_text().split('# edition')[0]}# edition {self.reloads}\n")
         marker = f'[marker]\nproperties.edition = {{ type = "int", default = {self.reloads}, save = true }}\n'
         (self.world / "templates/marker.toml").write_text(marker)
@@ -88,7 +91,7 @@ class Server:
 
 def play(server, binary, bots, number):
     command = [binary, "bots", server.url, "--count", str(bots), "--seconds", str(ROUND_SECONDS), "--rate", "2"]
-    command += ["--play", "walk,chop,chat,fight,trade,rejoin", "--json", *["--binary"] * (number % 2)]
+    command += ["--play", "walk,chop,chat,fight,trade,kit,rejoin", "--json", *["--binary"] * (number % 2)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as swarm:
         while swarm.poll() is None:
             try:

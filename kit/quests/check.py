@@ -42,7 +42,8 @@ def gather_names(value: Any, into: set[str]):
 def faults(quest: dict[str, Any], named: set[str], world: dict[str, Any]) -> list[tuple[str, str, str]]:
     found = []
     parts = [("giver", quest["giver"]), ("taker", quest["taker"])]
-    for key, kind in parts + [(key, kind) for key in ["talk", "kill"] for kind in quest[key]]:
+    parts += [(key, kind) for key in ["talk", "kill"] for kind in quest[key]]
+    for key, kind in parts:
         verb = "started" if key == "giver" else "finished"
         all_of_kind = {
             name: it["behaviors"] for name, it in world["templates"].items() if kind in [name, *it["extends"]]

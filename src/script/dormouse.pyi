@@ -6,7 +6,8 @@ Annotate a handler as `def perform_open(self: Self, player: Entity)`, or a test 
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, TypeAlias, TypeVar
+from typing import Any as Any
+from typing import TypeAlias, TypeVar
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 

@@ -61,7 +61,7 @@ test("the demo's gate and nest are the same ones after an undo", async (t) => {
   await page.getByRole("button", { name: "Undo delete spawner" }).waitFor();
   await server.admin("DELETE", `/entities/${young[0]}`);
   await step(page, "Undo", "delete spawner");
-  await page.getByRole("list", { name: "States and waits" }).getByText("the timer hatch").waitFor();
+  await page.getByRole("list", { name: "States and waits" }).getByText("the timer respawn_due").waitFor();
   assert.deepEqual((await inspect(nest.id)).state.young, young.slice(1));
 
   await page.goto(`${server.url}/admin/#entity=${gate}`);

@@ -1,11 +1,11 @@
-// The kit's panels, played by one on a desktop and one on a phone.
+// The demo's story, played through the kit's panels.
 import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../web/client/index.js";
 import { countOf } from "./meadow.js";
-import { SCREENS, choose, clickTile, press, slot, useBrowser, waitToSee } from "./player.js";
+import { SCREENS, choose, clickTile, press, useBrowser } from "./player.js";
 import { ROOT, startServer, until } from "./support.js";
 
 const { play } = useBrowser();
@@ -25,60 +25,115 @@ async function join(t, server, credentials) {
   return game;
 }
 
-test("two friends form a party, sell its loot on the market, and mail the gold to a third who is offline", async (t) => {
-  const server = await startServer(t, { world });
-  const away = await join(t, server, { guest: "cy" });
-  await away.close();
-  const [ann, bob] = [await play(t, server, "ann"), await play(t, server, "bob", SCREENS.phone)];
-  const spawn = async (page, template, x, y) => {
-    await waitToSee(page, (await server.admin("POST", "/entities", { template, zone: "field", x, y })).id);
-  };
+const walk = (page, x, y) => page.evaluate(([x, y]) => window.game.walkTowards(x, y), [x, y]);
+const bagOf = (page) => page.evaluate(() => window.game.me.state.inventories.bag);
 
-  await (await openPanel(ann, "Party")).getByLabel("Name").fill("Bob");
-  await press(ann, "Invite");
-  await press(bob.getByRole("alertdialog"), "Accept");
-  await hears(ann, "bob joined the party.");
-  await press(ann, "Close");
-  await ann.getByLabel("Say").fill("/p Onward");
-  await ann.keyboard.press("Enter");
-  await hears(bob, "[Party] ann: Onward");
+async function waitIn(page, map) {
+  await page.waitForFunction((map) => window.game.zone.name.split(":")[0] === map, map);
+  await page.locator("canvas.scene[aria-busy=false]").waitFor();
+  return page.evaluate(() => window.game.zone.name);
+}
 
-  await spawn(ann, "elder", 4, 4);
-  await clickTile(ann, 4, 4);
-  await press(ann.getByRole("dialog", { name: "Elder" }), "Accept");
-  await ann.getByRole("dialog", { name: "Quests" }).getByRole("meter", { name: "Defeat rat" }).waitFor();
-  await press(ann, "Close");
-  await spawn(ann, "rat", 6, 4);
-  await clickTile(ann, 6, 4);
-  await bob.waitForFunction(() => [...window.game.entities.values()].some(({ template }) => template === "loot_bag"));
-  await clickTile(bob, 6, 4);
-  await bob.waitForFunction(() => window.game.me.state.inventories.bag.some(({ id }) => id));
-  await clickTile(ann, 4, 4);
-  await press(ann, "Hand in");
-  await hears(ann, "Quest complete: Rats!");
+/** Attacks whatever is nearest, until nothing is left. Gives where the king fell. */
+const fight = (page) =>
+  page.evaluate(async () => {
+    const { game } = window;
+    let grave;
+    game.on("die", ({ template, x, y }) => template === "bone_king" && (grave = { x, y }));
+    const gap = ({ x, y }) => Math.hypot(x - game.me.x, y - game.me.y);
+    const foes = () => [...game.entities.values()].filter((one) => one.inView && one.offers.includes("attack"));
+    while (foes().length > 0) {
+      await game.use(foes().sort((a, b) => gap(a) - gap(b))[0], "attack").catch(() => {});
+      await new Promise((resolve) => setTimeout(resolve, 500));
+    }
+    return grave;
+  });
 
-  const stall = await openPanel(bob, "Market");
-  await stall.getByRole("tab", { name: "Sell" }).click();
-  await stall.getByLabel("Item").selectOption({ label: "Sword (Bonus: 4)" });
-  await stall.getByLabel("Price of the lot").fill("110");
-  await press(stall, "Sell");
-  await hears(bob, "You put 1 sword on the market");
-  const market = await openPanel(ann, "Market");
-  await press(market.getByRole("listitem").filter({ hasText: "Bonus: 4" }), "Buy");
-  await choose(ann, "Buy");
-  await hears(bob, "Your 1 sword sold for 110 coin.");
+async function talkToWarden(page, answer) {
+  await walk(page, 18, 34);
+  await clickTile(page, 18, 32);
+  await press(page.getByRole("dialog", { name: "Warden" }), answer);
+}
 
-  const mail = await openPanel(bob, "Mail");
-  await mail.getByRole("tab", { name: "Write" }).click();
-  await mail.getByLabel("To", { exact: true }).fill("cy");
-  await slot(mail, "Items to send", "Coin × 210").click();
-  await mail.getByLabel("Coin to send").fill("110");
-  await press(mail, "Send");
-  await hears(bob, "Your letter to cy is on its way.");
-  const cy = await join(t, server, { token: away.token });
-  await cy.act("mail_take", { id: (await until(async () => (await cy.act("mail_list"))[0])).id });
-  await until(() => countOf(cy.me, "coin") === 210);
-});
+for (const [screen, options] of Object.entries(SCREENS)) {
+  test(`on a ${screen}, two friends clear their dungeon, sell its loot, mail the gold and build`, async (t) => {
+    const server = await startServer(t);
+    const away = await join(t, server, { guest: "cy" });
+    await away.close();
+    const friends = [await play(t, server, "ann", options), await play(t, server, "bob", options)];
+    const [ann, bob] = friends;
+    const both = (deed) => Promise.all(friends.map(deed));
+
+    await (await openPanel(ann, "Party")).getByLabel("Name").fill("Bob");
+    await press(ann, "Invite");
+    await press(bob.getByRole("alertdialog"), "Accept");
+    await hears(ann, "bob joined the party.");
+    await ann.getByLabel("Say").fill("/p Onward");
+    await ann.keyboard.press("Enter");
+    await hears(bob, "[Party] ann: Onward");
+
+    const crypts = await both(async (page) => {
+      await talkToWarden(page, "Accept");
+      await page.getByRole("dialog", { name: "Quests" }).getByRole("meter", { name: "Defeat bone king" }).waitFor();
+      await press(page, "Close");
+      await clickTile(page, 15, 33);
+      return waitIn(page, "crypt");
+    });
+    assert.deepEqual(crypts, ["crypt:party-1", "crypt:party-1"]);
+    const [grave] = await both(fight);
+    await walk(ann, 10, 19);
+    await clickTile(bob, grave.x, grave.y);
+    const sword = await until(async () => (await bagOf(bob)).find(({ item }) => item === "sword"), "the king's sword");
+    await both(async (page) => {
+      await walk(page, 10, 22);
+      await waitIn(page, "isle");
+      await talkToWarden(page, "Hand in");
+      await hears(page, "Quest complete: The bone king.");
+      await press(page, "Close");
+    });
+
+    const stall = await openPanel(bob, "Market");
+    await stall.getByRole("tab", { name: "Sell" }).click();
+    const offered = await stall.getByRole("option", { name: /^Sword/ }).textContent();
+    await stall.getByLabel("Item").selectOption({ label: offered });
+    await stall.getByLabel("Price of the lot").fill("40");
+    await press(stall, "Sell");
+    await hears(bob, "You put 1 sword on the market");
+    await press(bob, "Close");
+    const market = await openPanel(ann, "Market");
+    await press(market.getByRole("listitem").filter({ hasText: `Damage +${sword.data.bonus}` }), "Buy");
+    await choose(ann, "Buy");
+    await hears(bob, "Your 1 sword sold for 40 coin.");
+    await until(async () => (await bagOf(ann)).some(({ id }) => id === sword.id), "the sword to reach ann");
+
+    const mail = await openPanel(bob, "Mail");
+    await mail.getByRole("tab", { name: "Write" }).click();
+    await mail.getByLabel("To", { exact: true }).fill("cy");
+    await mail.getByRole("group", { name: "Items to send" }).getByRole("button", { name: /^Coin/ }).click();
+    await mail.getByLabel("Coin to send").fill("38");
+    await press(mail, "Send");
+    await hears(bob, "Your letter to cy is on its way.");
+
+    const farms = await both(async (page) => {
+      const panel = await openPanel(page, "Farm");
+      await press(panel, "Go to your farm");
+      const farm = await waitIn(page, "farm");
+      for (const piece of ["Soil", "Wheat"]) {
+        await press(panel.getByRole("listitem").filter({ has: page.getByText(piece, { exact: true }) }), "Build");
+        await clickTile(page, 13, 16);
+        await press(page, "Done");
+        await press(panel, "Next");
+      }
+      await page.waitForFunction(() => [...window.game.entities.values()].some((one) => one.template === "wheat"));
+      return farm;
+    });
+    assert.notEqual(farms[0], farms[1]);
+
+    const cy = await join(t, server, { token: away.token });
+    await cy.act("mail_take", { id: (await cy.act("mail_list"))[0].id });
+    await until(() => countOf(cy.me, "coin") === 15 + 38);
+  });
+}
 
 test("erasing a character leaves nothing of theirs in any module", async (t) => {
   const server = await startServer(t, { world });

@@ -1,6 +1,6 @@
 import { Camera } from "../render/index.js";
 import { el } from "./dom.js";
-import { title } from "./words.js";
+import { placeName } from "./words.js";
 
 /** @import { Table } from "./play.js" */
 
@@ -14,7 +14,7 @@ export function minimap(table) {
   const canvas = el("canvas", { width: SIDE_PIXELS, height: SIDE_PIXELS, ariaLabel: "Map" });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const camera = new Camera(canvas);
-  const caption = el("p", {}, title(game.zone.name));
+  const caption = el("p", {}, placeName(game.zone.name));
 
   function draw() {
     const { map } = scene;
@@ -49,7 +49,7 @@ export function minimap(table) {
     const tile = scene.map?.grid.toTile(camera.under(event));
     if (tile) table.walk(tile);
   };
-  game.on("zone", ({ name }) => (caption.textContent = title(name)));
+  game.on("zone", ({ name }) => (caption.textContent = placeName(name)));
   const timer = setInterval(draw, REDRAW_MS);
   game.on("close", () => clearInterval(timer));
   return el("section", "minimap panel", canvas, caption);

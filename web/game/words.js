@@ -13,6 +13,9 @@ const SENTENCES = {
 /** `copper_ore` reads as "Copper ore". @param {string} name */
 export const title = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+/** A copy's key would tell a player nothing. @param {string} zone */
+export const placeName = (zone) => title(zone.split(":")[0]);
+
 /** @param {Entity} entity @returns {string} */
 export function nameOf({ state, template }) {
   if (state.player) return state.player.name;

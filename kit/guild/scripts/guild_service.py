@@ -10,7 +10,7 @@ ALL_RIGHTS = ["invite", "kick", "rank", "withdraw"]
 
 
 def on_hello(self: Self, sender: Entity):
-    sync(self, self.members.get(sender.id, {}).get("guild"), [sender.id])
+    sync(self, self.members.get(sender.id, {}).get("guild", ""), [sender.id])
 
 
 def on_describe(self: Self, sender: Entity):
@@ -173,14 +173,14 @@ def save(self: Self, id: str, guild: Any, line: list[str], members: dict[str, An
         return "unavailable"
     if members:
         sync(self, id, [member for member, _ in roster(self, id)])
-        sync(self, None, [member for member in members if member not in self.members])
+        sync(self, "", [member for member in members if member not in self.members])
         if row:
             tell(list({**members, **dict(roster(self, id))}), sentence(self, line), channel="guild_news")
     return True
 
 
-def sync(self: Self, id: str | None, players: list[str]):
-    guild = self.guilds.get(id or "")
+def sync(self: Self, id: str, players: list[str]):
+    guild = self.guilds.get(id)
     ids = [member for member, _ in roster(self, id)] if guild else []
     for player in players:
         send(player, "guild_changed", id=id if guild else "", name=guild["name"] if guild else "", members=ids)

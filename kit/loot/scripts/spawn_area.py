@@ -1,4 +1,4 @@
-"""Keeps `most` of the template `spawns` alive within its rectangle. It counts those it has, so nothing can double them."""
+"""Keeps `most` of the template `spawns` alive within its rectangle. It counts its own, so nothing can double them."""
 
 
 def on_start(self: Self):

@@ -56,7 +56,7 @@ def perform_plot_remove(self: Self, player: Entity, x: int | None = None, y: int
             return "not_empty"
         steps = [remove(it) for it in there]
     # An entity that has ended by itself gives nothing back.
-    refund = steps and kit_setting("plots.pieces", top["piece"], "refund")
+    refund = kit_setting("plots.pieces", top["piece"], "refund") if steps else None
     rest = {"pieces": below} if below else None
     done = commit(put(self.plot_tiles, key, rest, expect=row), *steps, transfer(None, self, refund or {}))
     if not done:

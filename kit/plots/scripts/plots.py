@@ -101,7 +101,8 @@ def show_plot(self: Self):
         take_down if is_home else button("plots.go_home", "plot_visit"),
         button("plots.leave", "plot_leave") if owner else None,
     ]
-    pieces = [piece_row(name, piece, is_home) for name, piece in kit_setting("plots.pieces").items()]
+    cheapest_first = sorted(kit_setting("plots.pieces").items(), key=lambda pair: sum(pair[1]["cost"].values()))
+    pieces = [piece_row(name, piece, is_home) for name, piece in cheapest_first]
     guests = [{"row": [name, button("plots.dismiss", "plot_dismiss", to=name)]} for name in lists["guests"]]
     invite = {"row": [field("common.name", "to", min=1), button("plots.invite", "plot_invite")]}
     hosts = [{"row": [name, button("plots.visit", "plot_visit", to=name)]} for name in lists["hosts"]]
@@ -121,5 +122,5 @@ def piece_row(name: str, piece: dict[str, Any], is_home: bool) -> dict[str, Any]
         "on_tile": kit_text("plots.where_to_build", piece=spoken(name)),
         "disabled": not is_home,
     }
-    about = {"column": [{"row": [label, base]}, *chips(piece["cost"])]}
+    about = {"column": [label, base, *chips(piece["cost"])]}
     return {"row": [picture and {"picture": picture, "label": label}, about, build]}

@@ -127,3 +127,25 @@ fn a_quest_that_cannot_be_started_or_finished_is_warned_of() {
         ]
     );
 }
+
+#[test]
+fn a_plot_that_cannot_work_is_warned_of() {
+    let manifest = format!("edition = 2\nkit = ['plots']\n{WORLD}");
+    let plots = "entrance = { zone = 'field', x = 1, y = 1 }\nexit = { zone = 'field', x = 1, y = 1 }\n[pieces]\n\
+        mint = { template = 'goat', refund.coin = 1 }\nwall = { layer = 'attic', tile = 'brick' }\nair = {}";
+    let files = [("world.toml", &*manifest), ("kit/plots.toml", plots), (super::THINGS, "[goat]\nbehaviors.move = {}")];
+    let warned = sound(&files).warnings.into_iter().map(|warning| format!("{}: {}", warning.line, warning.message));
+    assert_eq!(
+        warned.collect::<Vec<_>>(),
+        [
+            "1: the zone `field` needs `copies = { keep = true }`, to be each player's own",
+            "4: the piece `mint` can walk away from its tile, and then cannot be taken down",
+            "4: the piece `mint` gives back more `coin` than it costs",
+            "5: the piece `wall` names the layer `attic`, which the plots' map lacks",
+            "5: the piece `wall` names the tile `brick`, which the plots' map lacks",
+            "6: the piece `air` needs a `template`, or a `layer` and a `tile`",
+        ]
+    );
+    let far = ("kit/plots.toml", "exit = { zone = 'field', x = 999, y = 1 }");
+    assert_problems(&[files[0], far], &[("kit/plots.toml:1", "`x`")]);
+}

@@ -36,11 +36,11 @@ def claims_of(player: Entity) -> list[str]:
 
 def pick(entries: list[dict[str, Any]]) -> dict[str, Any]:
     left = random_int(1, sum(entry["weight"] for entry in entries))
-    for entry in entries:
+    for entry in entries[:-1]:
         left -= entry["weight"]
         if left <= 0:
-            break
-    return entry
+            return entry
+    return entries[-1]
 
 
 def rolled(entry: dict[str, Any]) -> dict[str, Any]:

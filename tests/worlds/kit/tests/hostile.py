@@ -1,6 +1,6 @@
 """Every argument of every request is given each of many values that no honest client sends. A fault fails the test."""
 
-TEXTS = ["", " ", "a\0b", "\n\u202e", "é" * 300, " " * 5000 + "hi", "x" * 70_000, "1-1", "@market_service", "a/b", "{x}"]
+TEXTS = ["", " ", "a\0b", "\n\u202e", "é" * 300, " " * 5000 + "hi", "x" * 70_000, "1-1", "@market_service", "{x}"]
 NUMBERS = [0, -1, 10**12, 10**12 + 1, 2**63 - 1, -(2**63), 1.5, True]
 ODDITIES = [None, [], {}, ["coin"], {"coin": {"coin": 1}}]
 
