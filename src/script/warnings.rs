@@ -98,7 +98,7 @@ pub fn warnings<'a>(
         handled: functions.filter_map(|function| function.name.strip_prefix("on_")).collect(),
     };
     for template in world.templates.values() {
-        checker.properties.extend(template.properties.keys().map(|name| &**name));
+        checker.properties.extend(template.properties.keys().chain(template.tables.keys()).map(|name| &**name));
         for (behavior, settings) in &template.behaviors {
             checker.holders.entry(behavior).or_default().push(template);
             checker.skills.extend(settings.keys().filter(|_| &**behavior == "skills").map(String::as_str));
@@ -207,7 +207,7 @@ impl Checker<'_> {
 
     fn attribute(&self, name: &str, holders: Option<&[&Template]>, behavior: &str) -> Option<String> {
         let is_property = match holders {
-            Some(holders) => holders.iter().any(|template| template.properties.contains_key(name)),
+            Some(holders) => holders.iter().any(|it| it.properties.contains_key(name) || it.tables.contains_key(name)),
             None => self.properties.contains(name),
         };
         let built_in = || FIXED.iter().chain(&["area", "effects"]).chain(method_names(self.world.edition)).copied();

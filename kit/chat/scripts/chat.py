@@ -91,10 +91,8 @@ def hearers(self: Self, channel: str) -> list[str] | None:
     """`None` is everyone who is online."""
     if channel == "world" and kit_setting("chat.world_channel"):
         return None
-    if channel == "party" and kit_setting("party") is not None:
-        return list(self.party_members)
-    if channel == "guild" and kit_setting("guild") is not None:
-        return list(self.guild_members)
+    if channel in ["party", "guild"] and kit_setting(channel) is not None:
+        return list(getattr(self, f"{channel}_members"))
     return []
 
 

@@ -43,7 +43,7 @@ fn the_whole_kit_keeps_every_total_through_races_and_crashes() {
 
 #[test]
 fn the_whole_kit_withstands_hostile_arguments_and_erasure() {
-    assert_eq!(assert_passes(whole_kit(), "hostile.py", 1), 2);
+    assert_eq!(assert_passes(whole_kit(), "hostile.py", 1), 3);
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn the_demo_opens_what_the_released_demo_saved() {
     let stages = [
         ("new", json!([{}, {}, false])),
         ("gathering", json!([{"lighthouse": {}}, {}, false])),
-        ("returning", json!([{"moon_gem": {}}, {"lighthouse": 0}, true])),
+        ("searching", json!([{"moon_gem": {}}, {"lighthouse": 0}, false])),
         ("done", json!([{}, {"lighthouse": 0, "moon_gem": 0}, true])),
     ];
     for (stage, _) in &stages {

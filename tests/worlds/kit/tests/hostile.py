@@ -59,6 +59,17 @@ def test_no_argument_makes_a_script_fail_or_moves_what_is_not_the_players(world)
     assert (ann.count("relic"), bob.count("coin"), [it.id for it in bob.items("sword")]) == (1, 100, swords[1:])
 
 
+def test_a_channel_reaches_only_its_members(world):
+    ann, bob, cy = world.join("ann"), world.join("bob", 2, 2, "cave"), world.join("cy")
+    ann.act("guild_create", name="Owls")
+    for channel, other in [("party", bob), ("guild", cy)]:
+        ann.act(f"{channel}_invite", to=other.player.name)
+        other.answer()
+        assert ann.act("chat", channel=channel, text=channel) == "accepted"
+    assert [[it for it in one.heard if it in ["party", "guild"]] for one in [bob, cy]] == [["party"], ["guild"]]
+    assert cy.act("chat", channel="party", text="hi") == "no_such_channel"
+
+
 def test_an_erased_character_is_in_no_panel_and_no_service_keeps_their_goods(world):
     ann, bob = world.join("ann"), world.join("bob")
     ann.act("guild_create", name="Owls")
