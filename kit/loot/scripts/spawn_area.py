@@ -6,6 +6,7 @@ def on_start(self: Self):
 
 
 def on_child_gone(self: Self, child: Entity):
+    count_young(self)
     await_one(self)
 
 
@@ -19,8 +20,12 @@ def await_one(self: Self):
     self.after(self.respawn_ms, "respawn_due")
 
 
-def fill(self: Self):
+def count_young(self: Self):
     self.young = [id for id in self.young if entity(id)]
+
+
+def fill(self: Self):
+    count_young(self)
     for _ in range(self.most - len(self.young) - self.awaited if self.spawns else 0):
         if tile := random_tile(self.area):
             self.young.append(spawn(self.spawns, *tile).id)
