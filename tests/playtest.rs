@@ -89,6 +89,18 @@ fn a_race_is_found() {
 }
 
 #[test]
+fn a_race_between_two_different_requests_is_found() {
+    let script = "def offer(self, player, item, mark):\n    if not self.held % 2 and not player.paid and ask(player, 'sure'):\n        \
+        commit(transfer(None, player, {item: 1}), mark)\n\
+        def perform_log(self, player):\n    offer(self, player, 'log', change(self, expect={'held': 0}, set={'held': 1}))\n\
+        def perform_gem(self, player):\n    offer(self, player, 'gem', change(player, expect={'paid': False}, set={'paid': True}))\n";
+    let report = playtest(stand(script).path(), &["--players", "9", "--hours", "0.1"]);
+    let says =
+        |finding: &Value| finding["message"].as_str().unwrap().contains("sends `gem` and `log` to `stand` together");
+    assert!(findings(&report).iter().any(says), "{:#}", report["findings"]);
+}
+
+#[test]
 fn a_change_that_a_crash_loses_is_found() {
     let script = "def perform_pay(self, player):\n    if commit(transfer(player, None, {'coin': 10})):\n        self.held += 10\n";
     finds("crash", 3, script, ("):\n        self.held += 10", ", change(self, add={'held': 10})):\n        pass"));
@@ -121,9 +133,12 @@ fn the_economy_is_measured_and_one_seed_gives_one_report() {
     );
     let page = world.path().join("report.html");
     let report = playtest(world.path(), &[&BRIEFLY[..], &["--html", page.to_str().unwrap()]].concat());
-    let (economy, fished) = (&report["economy"], &report["economy"]["items"]["log"]["sources"]["stand: fish"]);
-    assert!(fished.as_u64() > Some(10) && *fished == economy["items"]["coin"]["sinks"]["stand: fish"], "{economy:#}");
-    assert!(economy["items"]["log"]["best_hour"]["by"]["stand: fish"].as_u64() > Some(0));
+    let (economy, fished) = (&report["economy"], &report["economy"]["items"]["log"]["sources"]["scripts/stand.py:3"]);
+    assert!(
+        fished.as_u64() > Some(10) && *fished == economy["items"]["coin"]["sinks"]["scripts/stand.py:3"],
+        "{economy:#}"
+    );
+    assert!(economy["items"]["log"]["best_hour"]["by"]["scripts/stand.py:3"].as_u64() > Some(0));
     assert_eq!(economy["unreached"]["items"], serde_json::json!(["gem"]));
     assert_eq!(economy["unreached"]["lines"], serde_json::json!({"scripts/stand.py": [5]}));
     let page = fs::read_to_string(page).unwrap();
@@ -135,20 +150,20 @@ fn the_economy_is_measured_and_one_seed_gives_one_report() {
 
 #[test]
 #[ignore = "slow in a debug build"]
-fn every_mistake_of_the_fair_is_found_and_no_sound_stall_is_blamed() {
-    let fair = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/worlds/fair");
-    let scripts = fs::read_dir(fair.join("scripts")).unwrap().map(|entry| entry.unwrap().path());
+fn the_mistakes_planted_in_the_mine_are_found_and_no_sound_script_is_blamed() {
+    let mine = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/worlds/mine");
+    let scripts = fs::read_dir(mine.join("scripts")).unwrap().map(|entry| entry.unwrap().path());
     let label = |path: std::path::PathBuf| {
-        let kind = fs::read_to_string(&path).unwrap()[3..].split(':').next().unwrap().to_owned();
+        let kind = fs::read_to_string(&path).unwrap()[2..].split(':').next().unwrap().to_owned();
         (format!("scripts/{}", path.file_name().unwrap().display()), kind)
     };
-    let planted: BTreeSet<_> = scripts.map(label).filter(|(_, kind)| kind != "sound").collect();
+    let mut planted: BTreeSet<_> = scripts.map(label).filter(|(_, kind)| kind != "sound").collect();
+    // Its lost property is a third entity's, which the manual lists as not found.
+    planted.retain(|(file, _)| file != "scripts/weighbridge.py");
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let report = playtest(&fair, &["--players", "6"]);
+    let report = playtest(&mine, &[]);
     let found: BTreeSet<_> = findings(&report).iter().map(|one| (text(&one["file"]), text(&one["kind"]))).collect();
-    assert_eq!((planted.len(), planted.difference(&found).collect::<Vec<_>>()), (20, vec![]));
-    // A stall may have a second mistake by accident.
-    assert_eq!(found.iter().find(|(file, _)| planted.iter().all(|(known, _)| known != file)), None);
+    assert_eq!((planted.len(), found), (19, planted));
 }
 
 #[test]

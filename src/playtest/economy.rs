@@ -21,8 +21,8 @@ pub const SAMPLES: usize = 24;
 /// A property with more values than this is a name or a note, and no quest.
 const MOST_STAGES: usize = 30;
 
-/// Amounts by what a bot was doing, such as `oak: chop`.
-pub type ByActivity = BTreeMap<String, i64>;
+/// Amounts by their cause in the history of items, such as `oak.resource` or `scripts/shop.py:12`.
+pub type ByCause = BTreeMap<String, i64>;
 
 #[derive(Default, Serialize)]
 pub struct Economy {
@@ -41,6 +41,9 @@ pub struct Economy {
     pub reached_lines: BTreeSet<Line>,
     #[serde(skip)]
     pub reached_zones: BTreeSet<String>,
+    /// Those that a bot has held.
+    #[serde(skip)]
+    pub reached_items: BTreeSet<Name>,
     /// How many bots are behind each sample of `held`.
     #[serde(skip)]
     pub sampled: Vec<u32>,
@@ -48,8 +51,8 @@ pub struct Economy {
 
 #[derive(Default, Serialize)]
 pub struct Flows {
-    pub sources: ByActivity,
-    pub sinks: ByActivity,
+    pub sources: ByCause,
+    pub sinks: ByCause,
     /// The most that one bot gained in an hour, net.
     pub best_hour: Income,
     /// What a bot had on average, at even times through a session.
@@ -59,7 +62,7 @@ pub struct Flows {
 #[derive(Default, Serialize)]
 pub struct Income {
     pub gain: i64,
-    pub by: ByActivity,
+    pub by: ByCause,
 }
 
 #[derive(Default, Serialize)]
@@ -70,8 +73,8 @@ pub struct Unreached {
     pub lines: BTreeMap<Name, Vec<u32>>,
 }
 
-fn add(to: &mut ByActivity, activity: &str, count: i64) {
-    let total = to.entry(activity.into()).or_default();
+pub fn add(to: &mut ByCause, cause: &str, count: i64) {
+    let total = to.entry(cause.into()).or_default();
     *total = total.saturating_add(count);
 }
 
@@ -79,31 +82,15 @@ fn keep_least<K: Ord>(times: &mut BTreeMap<K, Millis>, key: K, ms: Millis) {
     times.entry(key).and_modify(|least| *least = ms.min(*least)).or_insert(ms);
 }
 
-/// What one bot has gained in the hour so far.
-#[derive(Default)]
-pub struct Earnings(BTreeMap<Name, ByActivity>);
-
 impl Economy {
     pub fn new(players: usize, hours: f64) -> Self {
         Self { players, hours, ..Self::default() }
     }
 
-    pub fn record(&mut self, activity: &str, change: &Counts, earnings: &mut Earnings) {
-        for (item, count) in change {
-            let flows = self.items.entry(item.clone()).or_default();
-            add(if *count > 0 { &mut flows.sources } else { &mut flows.sinks }, activity, count.abs());
-            add(earnings.0.entry(item.clone()).or_default(), activity, *count);
-        }
-    }
-
-    pub fn close_hour(&mut self, earnings: Earnings) {
-        for (item, mut by) in earnings.0 {
-            by.retain(|_, count| *count != 0);
-            self.offer(item, Income { gain: by.values().fold(0, |sum, count| count.saturating_add(sum)), by });
-        }
-    }
-
-    fn offer(&mut self, item: Name, income: Income) {
+    /// Keeps what one bot gained of an item in an hour, if none has gained more.
+    pub fn offer(&mut self, item: Name, mut by: ByCause) {
+        by.retain(|_, count| *count != 0);
+        let income = Income { gain: by.values().fold(0, |sum, count| count.saturating_add(sum)), by };
         let best = &mut self.items.entry(item).or_default().best_hour;
         if income.gain > best.gain {
             *best = income;
@@ -154,11 +141,11 @@ impl Economy {
         self.requests += other.requests;
         for (item, flows) in other.items {
             let own = self.items.entry(item.clone()).or_default();
-            flows.sources.iter().for_each(|(activity, count)| add(&mut own.sources, activity, *count));
-            flows.sinks.iter().for_each(|(activity, count)| add(&mut own.sinks, activity, *count));
+            flows.sources.iter().for_each(|(cause, count)| add(&mut own.sources, cause, *count));
+            flows.sinks.iter().for_each(|(cause, count)| add(&mut own.sinks, cause, *count));
             own.held.resize(SAMPLES + 1, 0.0);
             own.held.iter_mut().zip(flows.held).for_each(|(own, more)| *own += more);
-            self.offer(item, flows.best_hour);
+            self.offer(item, flows.best_hour.by);
         }
         for (skill, levels) in other.levels {
             let own = self.levels.entry(skill).or_default();
@@ -172,6 +159,7 @@ impl Economy {
         self.sampled.iter_mut().zip(other.sampled).for_each(|(own, more)| *own += more);
         self.reached_lines.extend(other.reached_lines);
         self.reached_zones.extend(other.reached_zones);
+        self.reached_items.extend(other.reached_items);
     }
 
     pub fn finish(&mut self, guide: &Guide) {
@@ -196,7 +184,7 @@ impl Economy {
                 .quests
                 .extend(stages.into_iter().filter(is_unreached).map(|stage| format!("{name} = {stage}")));
         }
-        self.unreached.items = world.items.keys().filter(|item| !self.items.contains_key(*item)).cloned().collect();
+        self.unreached.items = world.items.keys().filter(|item| !self.reached_items.contains(*item)).cloned().collect();
         self.unreached.zones =
             world.zones.keys().filter(|zone| !self.reached_zones.contains(&***zone)).cloned().collect();
         self.unreached.zones.retain(|zone| !is_service_zone(zone));
@@ -210,8 +198,8 @@ impl Economy {
 }
 
 /// Largest first.
-pub fn largest(amounts: &ByActivity) -> Vec<(&str, i64)> {
-    let mut all: Vec<_> = amounts.iter().map(|(activity, count)| (activity.as_str(), *count)).collect();
+pub fn largest(amounts: &ByCause) -> Vec<(&str, i64)> {
+    let mut all: Vec<_> = amounts.iter().map(|(cause, count)| (cause.as_str(), *count)).collect();
     all.sort_by_key(|(_, count)| Reverse(*count));
     all
 }

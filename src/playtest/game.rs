@@ -1,6 +1,9 @@
 //! One simulated world, and what each step does to it. `writer` says the same in Python.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::step::{NEAR, Step, Target};
 use crate::{
@@ -91,6 +94,11 @@ impl Game {
 
     pub fn joined(&self, player: &Name) -> Option<Id> {
         self.players.get(player).copied().filter(|id| self.sim.is_joined(*id))
+    }
+
+    /// Of all who have ever joined.
+    pub fn ids(&self) -> BTreeSet<Id> {
+        self.players.values().copied().collect()
     }
 
     pub fn name_of(&self, id: Id) -> Option<&Name> {

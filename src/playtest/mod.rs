@@ -8,6 +8,7 @@ mod bots;
 mod case;
 mod economy;
 mod finding;
+mod flows;
 mod game;
 mod guide;
 mod page;

@@ -1,7 +1,7 @@
 //! A report as one HTML page, which needs no other file and runs no script.
 
 use super::{
-    economy::{ByActivity, Economy, Flows, HOUR, duration, largest},
+    economy::{ByCause, Economy, Flows, HOUR, duration, largest},
     finding::Finding,
 };
 use crate::model::Millis;
@@ -43,7 +43,7 @@ fn plot(held: &[f64], span: Millis) -> String {
 
 fn item(name: &str, Flows { sources, sinks, best_hour, held }: &Flows, span: Millis) -> String {
     let longest = sources.values().chain(sinks.values()).max().map_or(0.0, |most| *most as f64);
-    let side = |title: &str, amounts: &ByActivity, class: &str| {
+    let side = |title: &str, amounts: &ByCause, class: &str| {
         let rows = largest(amounts).into_iter().take(MOST_BARS);
         let rows = rows.map(|(activity, count)| (activity.to_owned(), count as f64, count.to_string()));
         let table = if amounts.is_empty() { "<p class='dim'>None".into() } else { bars(rows, longest, class) };

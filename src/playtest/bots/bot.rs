@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     model::{Id, Map, Millis, Name, Tile, Value},
-    playtest::{case::Case, economy::Earnings, game::Counts, step::Target},
+    playtest::{case::Case, game::Counts, step::Target},
 };
 
 /// What a bot can choose to do. Each has its own measure of how stale it has grown.
@@ -69,7 +69,6 @@ pub struct Bot {
     /// Since it last came by something new.
     pub tried: BTreeSet<Interest>,
     pub goods: Counts,
-    pub earnings: Earnings,
     /// Values that the server sent it, by their keys, such as the `id` of a letter.
     pub heard: Vec<(String, Value)>,
     /// Its latest visit, which a later fault may be due to.
@@ -88,7 +87,6 @@ impl Bot {
             next: Vec::new(),
             tried: BTreeSet::new(),
             goods: Counts::new(),
-            earnings: Earnings::default(),
             heard: Vec::new(),
             last: None,
         }

@@ -30,7 +30,7 @@ pub struct Recorder<'a> {
     log: Vec<Step>,
     pub earlier: BTreeMap<Option<Target>, Earlier>,
     latest: Earlier,
-    began: Millis,
+    pub began: Millis,
     /// What a new character has.
     pub starting_goods: Counts,
     outcomes: BTreeSet<String>,

@@ -15,7 +15,8 @@ use crate::{
     model::{Id, Map, Millis, Name, Refusal, ServerMessage, Tile, Value, map_of},
     playtest::{
         case::{Case, Cases, Visit},
-        economy::{Economy, HOUR, SAMPLES},
+        economy::{Economy, SAMPLES},
+        flows,
         game::{Counts, goods_in, sum},
         guide::Guide,
         step::{Step, Target},
@@ -53,7 +54,7 @@ impl<'a> Session<'a> {
         let bots = (0..bots).map(|at| Bot::new(PLAYERS[at].into(), at == 1, 0)).collect();
         let (recorder, chooser) = (Recorder::start(guide)?, Chooser::new(seed));
         let mut session = Self { guide, recorder, chooser, bots, newcomers: 1, dull: 0 };
-        let (mut samples, mut hours, mut crashes) = (0, 1, 1);
+        let (mut samples, mut crashes) = (0, 1);
         while let Some(at) = (0..session.bots.len()).min_by_key(|at| session.bots[*at].due) {
             let due = session.bots[at].due.min(length);
             if let Some(ms) = due.checked_sub(session.recorder.now()).filter(|ms| *ms > 0) {
@@ -77,16 +78,14 @@ impl<'a> Session<'a> {
             let sampled = samples..(due * SAMPLES as Millis / length) as usize + 1;
             for bot in residents {
                 sampled.clone().filter(|at| *at > 0).for_each(|at| economy.sample(at, &bot.goods));
-                if due >= (hours * HOUR).min(length) {
-                    economy.close_hour(mem::take(&mut bot.earnings));
-                }
             }
-            (samples, hours) = (sampled.end, due / HOUR + 1);
+            samples = sampled.end;
             if due == length {
                 break;
             }
         }
-        let Recorder { cases, mut economy, starting_goods, .. } = session.recorder;
+        let Recorder { cases, mut economy, starting_goods, mut game, began, .. } = session.recorder;
+        flows::measure(&mut game, began, &mut economy)?;
         economy.sample(0, &starting_goods);
         Ok((cases, economy))
     }
@@ -203,7 +202,7 @@ impl<'a> Session<'a> {
 
     /// Sends the plan's request.
     fn begin(&mut self, bot: &mut Bot, id: Id, plan: Plan) {
-        self.count_goods(bot, "other");
+        self.count_goods(bot);
         let found = plan.target.as_ref().map(|target| self.recorder.game.find(target, &bot.name));
         let shown = if found == Some(None) { Map::new() } else { self.seen(bot, found.flatten()) };
         let request =
@@ -327,15 +326,15 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// Puts what the bot gained or lost since it last looked down to an activity.
-    fn count_goods(&mut self, bot: &mut Bot, activity: &str) -> Counts {
+    /// Gives what the bot has gained or lost since it last looked.
+    fn count_goods(&mut self, bot: &mut Bot) -> Counts {
         let state = self.seen(bot, None);
         let goods = if state.is_empty() { bot.goods.clone() } else { goods_in(&state) };
         let change = sum(&goods, &bot.goods, -1);
         if goods.keys().any(|item| !bot.goods.contains_key(item)) {
             bot.tried.clear();
         }
-        self.recorder.economy.record(activity, &change, &mut bot.earnings);
+        self.recorder.economy.reached_items.extend(goods.keys().cloned());
         self.recorder.cases.note_held(&goods);
         bot.goods = goods;
         change
@@ -344,7 +343,7 @@ impl<'a> Session<'a> {
     fn end(&mut self, bot: &mut Bot, Open { plan, mut case, before, began, request, cheated, was_new }: Open) {
         let (now, label) = (self.recorder.now(), case.visit.label());
         let word = self.outcome(bot, request).and_then(Result::err).map(|refusal| refusal.reason);
-        case.goods = self.count_goods(bot, &label);
+        case.goods = self.count_goods(bot);
         self.recorder.compare(&mut case, &before);
         self.recorder.economy.progress(self.guide, &self.recorder.game.state(&before[0].0), now - bot.born);
         if case.changed.iter().any(|changed| changed.owner == before[0].0 && !changed.new.is_number()) {

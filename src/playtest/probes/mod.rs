@@ -13,8 +13,12 @@ use super::{
     case::{Case, Cases},
     finding::Finding,
     guide::Guide,
+    step::Step,
     workers::Workers,
 };
+
+/// How many other requests to the same entity each is raced against.
+const MOST_RIVALS: usize = 4;
 
 /// Gives the findings, each place once, and the faults that no replay showed again.
 pub fn run(guide: &Guide, cases: &Cases, workers: &Workers) -> (Vec<Finding>, Vec<String>) {
@@ -37,11 +41,21 @@ pub fn run(guide: &Guide, cases: &Cases, workers: &Workers) -> (Vec<Finding>, Ve
             .and_modify(|best| *best = std::cmp::min_by_key(*best, case, |case| size(case)))
             .or_insert(case);
     }
-    let probe = |case: &&Case| {
-        let Some(scene) = replay::set_up(guide, case) else { return Vec::new() };
-        race::find(&scene).into_iter().chain(crash::find(&scene)).collect()
+    let kinds: Vec<_> = kinds.into_values().collect();
+    let pays = |case: &Case| {
+        matches!(case.visit.steps[0], Step::Request { .. })
+            && !case.is_last
+            && case.goods.values().any(|count| *count > 0)
     };
-    findings.extend(workers.map("Cheating", &kinds.into_values().collect::<Vec<_>>(), probe).into_iter().flatten());
+    let probe = |at: &usize| {
+        let case = kinds[*at];
+        let Some(scene) = replay::set_up(guide, case) else { return Vec::new() };
+        let is_rival = |other: &&&Case| pays(case) && pays(other) && other.visit.target == case.visit.target;
+        let mut rivals = kinds[at + 1..].iter().filter(is_rival).take(MOST_RIVALS);
+        let race = race::find(&scene).or_else(|| rivals.find_map(|other| race::find_between(&scene, other)));
+        race.into_iter().chain(crash::find(&scene)).collect()
+    };
+    findings.extend(workers.map("Cheating", &Vec::from_iter(0..kinds.len()), probe).into_iter().flatten());
     findings.extend(loops::find(guide, cases, workers));
 
     findings.sort_by_key(|finding| (finding.file.clone(), finding.line, finding.kind, finding.test.len()));
