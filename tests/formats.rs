@@ -1,5 +1,5 @@
-//! What each release stored opens, whole. A folder of `tests/formats` holds a world, the database that a release wrote
-//! for it, the same rows as `pg_dump` gave them from that release's tables, and what that release showed of it.
+//! What each release stored opens, whole. A folder of `tests/formats` holds a world, the SQLite file that a release wrote
+//! for it, a `pg_dump` of that release's tables, and what that release showed of each.
 //! None is ever changed: a new format gets a new folder.
 
 #[allow(dead_code, reason = "other tests use the rest")]
@@ -52,7 +52,7 @@ fn the_sqlite_file_of_every_release_opens_whole() {
         let home = tempfile::tempdir().unwrap();
         let database = home.path().join("world.db");
         fs::write(&database, fs::read(release.join("world.db")).unwrap()).unwrap();
-        opens_whole(&release, database.to_str().unwrap());
+        opens_whole(&release, "shown.json", database.to_str().unwrap());
     }
 }
 
@@ -63,16 +63,18 @@ fn the_postgresql_database_of_every_release_opens_whole() {
         let server = server::Postgres::start();
         let dump = fs::read_to_string(release.join("postgres.sql")).unwrap();
         postgres::Client::connect(&server.url(), postgres::NoTls).unwrap().batch_execute(&dump).unwrap();
-        opens_whole(&release, &server.url());
+        // The first release's dump has the same rows as its SQLite file.
+        let shown = if release.ends_with("1") { "shown.json" } else { "shown-postgres.json" };
+        opens_whole(&release, shown, &server.url());
     }
 }
 
-fn opens_whole(release: &Path, database: &str) {
+fn opens_whole(release: &Path, shown: &str, database: &str) {
     let setup = Setup::new().file("templates/hero.toml", "").database(database).settings("history_days = 0");
     let mut server = copy(&release.join("world"), "", setup).start();
     // The second start finds what the first upgraded.
     for _ in 0..2 {
-        let then: Value = serde_json::from_slice(&fs::read(release.join("shown.json")).unwrap()).unwrap();
+        let then: Value = serde_json::from_slice(&fs::read(release.join(shown)).unwrap()).unwrap();
 
         let login = server.http("POST", "/auth/login", &[], &then["account"].to_string());
         assert_eq!(login.status, 200);
