@@ -2,6 +2,7 @@
 //!
 //! It starts the release binary and its peers as processes, and reads their cost from `/proc`, so it needs Linux.
 
+mod commits;
 mod copies;
 mod entities;
 mod load;
@@ -23,7 +24,7 @@ static ALLOCATOR: dormouse::Metered<mimalloc::MiMalloc> = dormouse::Metered(mima
 /// Each prints its own table. It is given the servers that it may compare.
 type Case = fn(&[Peer]);
 
-const CASES: [(&str, Case); 15] = [
+const CASES: [(&str, Case); 17] = [
     ("idle", entities::idle),
     ("patrol", entities::patrol),
     ("lone-patrol", stopwatch::lone_patrol),
@@ -35,7 +36,9 @@ const CASES: [(&str, Case); 15] = [
     ("scripts", entities::scripts),
     ("sleepers", entities::sleepers),
     ("saving", storage::saving),
-    ("transfers", storage::transfers),
+    ("transfers", commits::transfers),
+    ("parcels", commits::parcels),
+    ("tables", commits::tables),
     ("copies", copies::copies),
     ("history", storage::history),
     ("overload", players::overload),

@@ -75,6 +75,11 @@ impl Setup {
         self
     }
 
+    pub fn with_services(self) -> Self {
+        world::add_services(&self.home.path().join("world"));
+        self
+    }
+
     pub fn on_sqlite(self) -> Self {
         self.with("DORMOUSE_DATABASE", "world.db")
     }

@@ -109,6 +109,57 @@ pub fn add_copies(folder: &Path) {
     add(folder, "world.toml", &format!("{MANIFEST}{dungeon}\n{farm}\n"));
 }
 
+const SERVICES: &str = r#"
+[crate]
+behaviors.inventories = { slots = 1 }
+
+[scores]
+service = true
+behaviors.scores = {}
+properties.best = { type = "table", order = ["points"] }
+properties.wanted = { type = "int", default = 0 }
+properties.filled = { type = "int", default = 0 }
+"#;
+
+const TRADER: &str = r#"
+def perform_swap(self, player, other):
+    return commit(transfer(self, other, {"coin": 1}), transfer(other, self, {"coin": 1}), change(self, add={"swaps": 1})).reason
+
+def perform_post(self, player, to):
+    return commit(post(self, to, {"coin": 1})).reason
+
+def perform_ask(self, player, name):
+    return [call(service("scores"), name)]
+"#;
+
+const SCORES: &str = r#"
+def on_start(self):
+    while True:
+        for _ in range(min(500, self.wanted - self.filled)):
+            self.best[str(self.filled)] = {"points": random_int(0, 10**9)}
+            self.filled += 1
+        sleep(1 if self.filled < self.wanted else 200)
+
+def on_write(self, sender):
+    self.best[str(random_int(0, self.filled - 1))] = {"points": random_int(0, 10**9)}
+
+def on_top(self, sender):
+    return self.best.rows(order="points", reverse=True, limit=10)
+
+def on_rank(self, sender):
+    return self.best.rank(str(random_int(0, self.filled - 1)), "points")
+"#;
+
+/// Adds a second zone, a service with a table, and actions that commit.
+pub fn add_services(folder: &Path) {
+    let hero =
+        "[hero]\nbehaviors.trader = {}\nproperties.swaps = { type = 'int', default = 0, save = true, sync = 'server' }";
+    add(folder, "world.toml", &format!("edition = 2\n{MANIFEST}zones.far.map = 'maps/field.tmj'\n"));
+    add(folder, "templates/all.toml", &(TEMPLATES.replace("[hero]", hero) + SERVICES));
+    add(folder, "scripts/trader.py", TRADER);
+    add(folder, "scripts/scores.py", SCORES);
+}
+
 pub fn add(folder: &Path, file: &str, text: &str) {
     let path = folder.join(file);
     fs::create_dir_all(path.parent().unwrap()).unwrap();

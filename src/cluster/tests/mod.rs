@@ -65,7 +65,7 @@ fn assert_caught(breakage: Breakage, by: &[&str]) {
 
 #[test]
 fn a_lock_that_two_nodes_can_hold_is_caught() {
-    assert_caught(Breakage::Lock, &["in the world 2 times", "items are worth"]);
+    assert_caught(Breakage::Lock, &["in the world 2 times", "items are worth", "has an object twice"]);
 }
 
 #[test]

@@ -154,6 +154,10 @@ impl Host for Scene<'_, '_, '_> {
         }
     }
 
+    fn is_brief(&self, wait: &Wait) -> bool {
+        wait.holds_answer() || wait.deadline().is_some_and(|until| until <= self.cx.now() + 1000)
+    }
+
     fn get(&mut self, target: &Target, name: &str) -> Result<Data, Raise> {
         match target {
             Target::Part(_, table) if self.is_table(target) => tables::get(self, table, name),

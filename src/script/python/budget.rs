@@ -63,6 +63,11 @@ impl Account {
         self.check(0)
     }
 
+    /// How much more memory its thread holds than when it began.
+    pub fn bytes_taken(&self) -> usize {
+        (live_bytes() - self.baseline).max(0) as usize
+    }
+
     /// Runs the host's own work, whose memory may not be the script's to pay for.
     pub fn for_host<T>(&mut self, work: impl FnOnce() -> T) -> T {
         let before = live_bytes();

@@ -25,6 +25,11 @@ pub trait Host {
         false
     }
 
+    /// Whether the wait will be over soon.
+    fn is_brief(&self, _wait: &Self::Wait) -> bool {
+        false
+    }
+
     fn print(&mut self, _line: &str) {}
 }
 

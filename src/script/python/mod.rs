@@ -17,6 +17,7 @@ mod mentions;
 mod meter;
 mod module;
 mod names;
+mod paused;
 mod program;
 mod rename;
 mod rewrite;

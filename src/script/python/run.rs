@@ -20,31 +20,24 @@ use super::{
     data::{Arguments, Data, Raise, Target},
     held::Held,
     host::{Host, Reply},
+    paused::{MAX_PAUSED_BYTES, Suspended},
     program::{Code, Program},
 };
 use crate::model::Problem;
 
-/// The most that one handler may keep while it waits.
-pub const MAX_PAUSED_BYTES: usize = 1 << 20;
-
 /// What one question to the host costs, beside the size of what is passed.
 const STEPS_PER_QUESTION: u64 = 20;
-
-/// A dump starts with a few bytes about the pending call, and then the program.
-const LATEST_IMAGE_START: usize = 48;
 
 pub enum Outcome<W> {
     Done(Data),
     Waiting(W, Paused),
 }
 
-/// A run that waits, as bytes. They mean nothing to another build, so they are never stored.
-#[derive(Clone, Serialize, Deserialize)]
+/// A run that waits.
+#[derive(Serialize, Deserialize)]
 pub struct Paused {
     code: Arc<Code>,
-    /// Without the program's image, which belongs at `gap`.
-    dump: Box<[u8]>,
-    gap: Option<usize>,
+    state: Suspended,
     bridge: Bridge,
     held: Held,
 }
@@ -57,12 +50,11 @@ impl Paused {
         budget: Budget,
         host: &mut H,
     ) -> Result<Outcome<H::Wait>, Problem> {
-        let Self { code, dump, gap, bridge, held } = self;
-        let dump = gap.map_or_else(|| dump.to_vec(), |gap| [&dump[..gap], &code.image, &dump[gap..]].concat());
-        let mut call: FunctionCall = postcard::from_bytes(&dump)
-            .map_err(|_| Problem::new(&*code.file, code.line, "a handler from another build cannot go on"))?;
+        let Self { code, state, bridge, held } = self;
+        let (mut call, kept) = (state.restore(&code.image))
+            .ok_or_else(|| Problem::new(&*code.file, code.line, "a handler from another build cannot go on"))?;
         call.tracker_mut().set_max_duration(budget.time);
-        let mut run = Run { code, bridge, held, account: Account::new(budget), missing: None, host };
+        let mut run = Run { code, bridge, held, account: Account::new(budget), kept, missing: None, host };
         let progress = run.answer(call, result);
         run.drive(progress)
     }
@@ -76,7 +68,7 @@ pub(super) fn start<H: Host>(
     host: &mut H,
 ) -> Result<Outcome<H::Wait>, Problem> {
     let (code, account) = (program.code.clone(), Account::new(budget));
-    let mut run = Run { code, bridge: Bridge::default(), held: Held::default(), account, missing: None, host };
+    let mut run = Run { code, bridge: Bridge::default(), held: Held::default(), account, kept: 0, missing: None, host };
     let inputs = vec![
         run.bridge.object(Data::List(positional)),
         run.bridge.object(Data::Dict(named.into_iter().map(|(name, value)| (Data::Text(name), value)).collect())),
@@ -104,6 +96,8 @@ struct Run<'a, H> {
     bridge: Bridge,
     held: Held,
     account: Account,
+    /// The memory that it held when it last waited.
+    kept: usize,
     /// The last attribute that was not there, and the host's words for that. The interpreter is told only
     /// "undefined", which is what `hasattr` needs.
     missing: Option<(String, String)>,
@@ -133,27 +127,22 @@ impl<H: Host> Run<'_, H> {
                 RunProgress::FunctionCall(mut call) => match self.call(&mut call) {
                     Ok(Reply::Now(value)) => self.answer(call, Ok(value)),
                     Err(raise) => self.answer(call, Err(raise)),
-                    Ok(Reply::Wait(wait)) => match postcard::to_allocvec(&call) {
-                        Ok(dump) if dump.len() <= MAX_PAUSED_BYTES + self.code.image.len() => {
-                            return Ok(Outcome::Waiting(wait, self.pause(dump)));
+                    Ok(Reply::Wait(wait)) => {
+                        let (is_brief, taken) = (self.host.is_brief(&wait), self.kept + self.account.bytes_taken());
+                        match Suspended::new(Box::new(call), &self.code.image, is_brief, taken) {
+                            Ok(state) => {
+                                let Self { code, bridge, held, .. } = self;
+                                return Ok(Outcome::Waiting(wait, Paused { code, state, bridge, held }));
+                            }
+                            Err(call) => {
+                                let message = format!("kept more than {MAX_PAUSED_BYTES} bytes while waiting");
+                                self.answer(*call, Err(Raise::Fatal(message)))
+                            }
                         }
-                        _ => {
-                            let message = format!("kept more than {MAX_PAUSED_BYTES} bytes while waiting");
-                            self.answer(call, Err(Raise::Fatal(message)))
-                        }
-                    },
+                    }
                 },
             };
         }
-    }
-
-    fn pause(self, mut dump: Vec<u8>) -> Paused {
-        let image = &self.code.image;
-        let gap = (0..LATEST_IMAGE_START).find(|at| dump.get(*at..).is_some_and(|rest| rest.starts_with(image)));
-        if let Some(gap) = gap {
-            dump.drain(gap..gap + image.len());
-        }
-        Paused { code: self.code, dump: dump.as_slice().into(), gap, bridge: self.bridge, held: self.held }
     }
 
     fn answer(&mut self, call: FunctionCall, result: Result<Data, Raise>) -> Progress {

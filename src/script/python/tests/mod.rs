@@ -68,6 +68,10 @@ impl Host for Fake {
     fn print(&mut self, line: &str) {
         self.printed.push(line.into());
     }
+
+    fn is_brief(&self, _: &()) -> bool {
+        self.values.contains_key("brief")
+    }
 }
 
 impl Fake {
@@ -298,4 +302,11 @@ fn scrambled_files_never_break_the_rewrite() {
             assert!(!(parses && broken), "{source}\n{problem}");
         }
     }
+}
+
+#[test]
+fn brief_waits_cannot_be_used_to_keep_more_than_the_limit() {
+    let hoard = "kept = []\nfor n in range(99):\n    kept.append('x' * 50000 + str(n))\n    sleep(1)";
+    let fault = Fake::with(json!({"brief": true})).run(hoard, Mode::Plain, |_| {}).unwrap_err();
+    assert!(fault.message.contains("while waiting"), "{fault}");
 }
