@@ -78,11 +78,11 @@ pub fn transfers(_: &[Peer]) {
 /// Each player posts coins to a crate of their own in another zone. The time ends when the last has arrived.
 pub fn parcels(_: &[Peer]) {
     head(&["Players", "Parcels a second", "CPU, µs each"]);
-    for number in [50, 500] {
+    for (number, times) in [(50, 1), (500, 1), (500, 10)] {
         let server = setup(number).with_services().start();
         let wanted = vec![json!({ "template": "crate", "zone": "far", "x": 1, "y": 1 }); number];
         let crates = server.send("POST", "/admin/entities", &wanted.into())["ids"].take();
-        let (tally, cpu) = flood(&server, number, |_, at| action("post", json!({ "to": crates[at] })));
+        let (tally, cpu) = flood(&server, number, |_, at| action("post", json!({ "to": crates[at], "times": times })));
         let (ended, cpu_then) = (Instant::now(), server.cpu());
         let crates: Vec<_> = crates.as_array().unwrap().iter().map(|id| id.as_str().unwrap()).collect();
         for id in &crates {
@@ -96,8 +96,12 @@ pub fn parcels(_: &[Peer]) {
             found["items"][0]["count"].as_u64().unwrap_or(0) as usize
         };
         let arrived: usize = crates.iter().map(coins).sum();
-        assert!((tally.accepted..=tally.accepted + number).contains(&arrived), "{arrived} of {}", tally.accepted);
-        row(count(number), &[arrived as f64 / seconds, cpu * 1e6 / arrived as f64]);
+        assert!(
+            (tally.accepted..=tally.accepted + number).contains(&(arrived / times)),
+            "{arrived} of {}",
+            tally.accepted
+        );
+        row(format!("{number}, with {times} in a commit"), &[arrived as f64 / seconds, cpu * 1e6 / arrived as f64]);
     }
 }
 
@@ -117,7 +121,7 @@ pub fn tables(_: &[Peer]) {
         let bytes = (server.memory() - before) / rows as f64;
         let mut figures = run(async {
             let (mut swarm, mut medians) = (Swarm::join(&server, Protocol::Json, vec![START]).await, Vec::new());
-            for name in ["write", "top", "rank"] {
+            for name in ["write", "top_ten", "rank"] {
                 let (mut tally, _) =
                     keep_asking(&server, &mut swarm, vec![action("ask", json!({ "name": name }))]).await;
                 medians.push(percentile(&mut tally.answer_ms, 0.5));

@@ -125,8 +125,8 @@ const TRADER: &str = r#"
 def perform_swap(self, player, other):
     return commit(transfer(self, other, {"coin": 1}), transfer(other, self, {"coin": 1}), change(self, add={"swaps": 1})).reason
 
-def perform_post(self, player, to):
-    return commit(post(self, to, {"coin": 1})).reason
+def perform_post(self, player, to, times):
+    return commit(*[post(self, to, {"coin": 1})] * times).reason
 
 def perform_ask(self, player, name):
     return [call(service("scores"), name)]
@@ -134,16 +134,18 @@ def perform_ask(self, player, name):
 
 const SCORES: &str = r#"
 def on_start(self):
-    while True:
-        for _ in range(min(500, self.wanted - self.filled)):
-            self.best[str(self.filled)] = {"points": random_int(0, 10**9)}
-            self.filled += 1
-        sleep(1 if self.filled < self.wanted else 200)
+    self.after(1, "fill")
+
+def on_fill(self, sender):
+    for _ in range(min(500, self.wanted - self.filled)):
+        self.best[str(self.filled)] = {"points": random_int(0, 10**9)}
+        self.filled += 1
+    self.after(1 if self.filled < self.wanted else 200, "fill")
 
 def on_write(self, sender):
     self.best[str(random_int(0, self.filled - 1))] = {"points": random_int(0, 10**9)}
 
-def on_top(self, sender):
+def on_top_ten(self, sender):
     return self.best.rows(order="points", reverse=True, limit=10)
 
 def on_rank(self, sender):

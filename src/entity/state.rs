@@ -32,14 +32,36 @@ pub struct Entity {
     pub slots: Box<[Slot]>,
     pub view: Arc<View>,
     pub properties: Option<Arc<Values>>,
+    pub saves: Saves,
     pub extras: Option<Box<Extras>>,
+}
+
+/// What its behaviors last saved, by their names. Most entities have none.
+#[derive(Default)]
+pub struct Saves(Option<Box<SavesByName>>);
+
+type SavesByName = Vec<(Name, Arc<Value>)>;
+
+impl Saves {
+    pub fn get(&self, behavior: &str) -> Option<&Arc<Value>> {
+        self.0.as_ref()?.iter().find(|(name, _)| &**name == behavior).map(|(_, saved)| saved)
+    }
+
+    pub fn set(&mut self, behavior: &Name, saved: Option<Arc<Value>>) {
+        self.0.iter_mut().for_each(|all| all.retain(|(name, _)| name != behavior));
+        if let Some(saved) = saved {
+            let all = self.0.get_or_insert_default();
+            all.reserve_exact(1);
+            all.push((behavior.clone(), saved));
+        }
+        self.0.take_if(|all| all.is_empty());
+    }
 }
 
 pub struct Slot {
     pub spec: Arc<Spec>,
     /// `None` while it runs, and once it has failed too often.
     pub behavior: Option<Box<dyn Running>>,
-    pub saved: Option<Arc<Value>>,
     pub due: Millis,
 }
 
@@ -153,13 +175,15 @@ impl Entity {
     }
 
     pub fn snapshot(&self, zone: &Name) -> Snapshot {
-        let worth_saving = |slot: &&Slot| slot.saved.is_some() || slot.spec.overrides.is_some() || slot.spec.added;
+        let worth_saving = |slot: &&Slot| {
+            self.saves.get(&slot.spec.name).is_some() || slot.spec.overrides.is_some() || slot.spec.added
+        };
         let behaviors = self.slots.iter().filter(worth_saving).map(|slot| SavedBehavior {
             name: slot.spec.name.clone(),
             version: slot.spec.prepared.version,
             added: slot.spec.added,
             settings: slot.spec.overrides.clone(),
-            state: slot.saved.clone(),
+            state: self.saves.get(&slot.spec.name).cloned(),
         });
         let mut inner = Inner {
             facing: self.flags.facing,

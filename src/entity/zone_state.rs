@@ -8,14 +8,15 @@ use std::{
     time::Duration,
 };
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::{Chain, Entity, Errands, Mail, Rules, SpawnRecord};
 use crate::{
     items::Journal,
-    model::{Area, Change, Id, Map, Millis, Name, Notice, PaintedTile, Refusal, ServerMessage, Tile, one_line},
+    model::{
+        Area, Change, DenseMap, Id, Map, Millis, Name, Notice, PaintedTile, Refusal, ServerMessage, Tile, one_line,
+    },
     space::Board,
     terrain::ZoneTerrain,
 };
@@ -134,7 +135,7 @@ pub struct ZoneState {
     pub clock: Clock,
     pub chance: RefCell<fastrand::Rng>,
     pub meters: Arc<Meters>,
-    pub entities: RefCell<FxHashMap<Id, Rc<RefCell<Entity>>>>,
+    pub entities: RefCell<DenseMap<Id, Rc<RefCell<Entity>>>>,
     pub board: RefCell<Board>,
     pub terrain: RefCell<ZoneTerrain>,
     pub journal: RefCell<Journal>,

@@ -15,7 +15,7 @@ use super::{
     viewer::Viewer,
     watch::{Of, Watcher},
 };
-use crate::model::{Area, Id, ListQuery, Listed, Name, Page, Tile, Value};
+use crate::model::{Area, DenseMap, Id, ListQuery, Listed, Name, Page, Tile, Value};
 
 pub struct Entry {
     pub seen: Seen,
@@ -59,12 +59,13 @@ impl Chunk {
 
 pub struct Board {
     pub sight: Sight,
-    pub entries: FxHashMap<Id, Entry>,
+    /// Boxed, since up to half of a map is empty.
+    pub entries: DenseMap<Id, Box<Entry>>,
     /// Only those with something in them.
     pub chunks: FxHashMap<ChunkAt, Chunk>,
     /// Those that have entered, and are not listed yet.
     entering: FxHashSet<Id>,
-    solids: FxHashMap<Tile, u32>,
+    solids: DenseMap<Tile, u32>,
     /// Each portal keeps its own entry.
     pub portals: Portals,
     /// In id order, for the admin list.
@@ -78,10 +79,10 @@ impl Board {
     pub fn new(view_radius: u32) -> Self {
         Self {
             sight: Sight::new(view_radius),
-            entries: FxHashMap::default(),
+            entries: DenseMap::default(),
             chunks: FxHashMap::default(),
             entering: FxHashSet::default(),
-            solids: FxHashMap::default(),
+            solids: DenseMap::default(),
             portals: Portals::default(),
             by_template: BTreeMap::new(),
             players: 0,
@@ -93,7 +94,7 @@ impl Board {
     pub fn enter(&mut self, seen: Seen) {
         let chunk = self.sight.chunk_of(seen.tile);
         self.entering.insert(seen.id);
-        self.entries.insert(seen.id, Entry { seen, chunk, filed: None, watcher: None });
+        self.entries.insert(seen.id, Box::new(Entry { seen, chunk, filed: None, watcher: None }));
     }
 
     /// Moves an entity and gives it its new flags. Gives the chunk that it is filed under now.

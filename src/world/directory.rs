@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Definitions, Id, Name, is_copy};
+use crate::model::{Definitions, DenseMap, Id, Name, is_copy};
 
 #[derive(Clone, Default)]
 pub struct Address {
@@ -21,7 +21,7 @@ struct Group {
 /// Entities are many and addresses few, so each entity holds only the number of its group.
 #[derive(Default)]
 pub struct Directory {
-    entities: FxHashMap<Id, u32>,
+    entities: DenseMap<Id, u32>,
     groups: Vec<Group>,
     vacant: Vec<u32>,
     /// By zone and template.

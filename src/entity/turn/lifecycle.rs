@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, mem::take, sync::Arc};
 use crate::{
     entity::{
         Buildable, Chain, ChildGone, Client, Entity, Exit, Finished, Influences, Joined, Leaving, Mail, NEVER,
-        ParcelsWaiting, SPAWN_COST, Slot, Start, Stop, Turn, ZoneState, buildable, load_kept,
+        ParcelsWaiting, SPAWN_COST, Saves, Slot, Start, Stop, Turn, ZoneState, buildable, load_kept,
     },
     items::Capacity,
     model::{Change, Event, Map, Millis, Name, Record, Refusal, Snapshot, Tile, Value},
@@ -69,6 +69,7 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
     };
     let Buildable { specs, shelved, mut faults } = buildable(rules, blueprint, &mut snapshot.inner);
     let refitted = why == Start::Loaded && load_kept(blueprint, &mut snapshot, &mut faults);
+    let mut saves = Saves::default();
     let slots = specs.into_iter().map(|spec| {
         let before = snapshot.inner.behaviors.iter().find(|saved| saved.name == spec.name);
         let saved = before.and_then(|before| Some((before.version, before.state.clone()?)));
@@ -79,12 +80,13 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
         if let (Ok(behavior), Some(luggage)) = (&mut behavior, luggage.remove(&spec.name)) {
             behavior.unpack(luggage, &spec);
         }
-        // A slot's saved state is always in today's shape.
+        // Saved state is always in today's shape.
         let upgraded = |(version, state)| match &behavior {
             Ok(behavior) if version != spec.prepared.version => behavior.save().map(Arc::new),
             _ => Some(state),
         };
-        Slot { saved: saved.and_then(upgraded), spec, behavior: behavior.ok(), due: NEVER }
+        saves.set(&spec.name, saved.and_then(upgraded));
+        Slot { spec, behavior: behavior.ok(), due: NEVER }
     });
     let slots = slots.collect();
     let (inner, tile) = (snapshot.inner, content.terrain.clamp(snapshot.tile));
@@ -100,6 +102,7 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
         slots,
         view: blueprint.common.get().cloned().unwrap_or_default(),
         properties: snapshot.properties,
+        saves,
         extras: None,
     };
     if inner.parent.is_some() || !inner.removed.is_empty() || !shelved.is_empty() || spawn.character {

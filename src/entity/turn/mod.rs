@@ -325,8 +325,8 @@ impl<'e> Turn<'e> {
         if self.has_failed(&spec.name) {
             return;
         }
-        let place = &mut self.entity.slots[slot];
-        place.behavior = spec.build(place.saved.as_deref().map(|saved| (spec.prepared.version, saved))).ok();
+        let saved = self.entity.saves.get(&spec.name).map(|saved| (spec.prepared.version, &**saved));
+        self.entity.slots[slot].behavior = spec.build(saved).ok();
         self.run(slot, |behavior, at| behavior.start(Start::Replaced, at));
     }
 

@@ -138,15 +138,13 @@ impl Turn<'_> {
                 (Some(slot), None) => (Slot { spec, ..slot }, FirstCall::None),
                 (before, behavior) => {
                     let why = if before.is_some() { Start::Replaced } else { Start::Fresh };
-                    (
-                        Slot { spec, behavior, saved: before.and_then(|slot| slot.saved), due: NEVER },
-                        FirstCall::Start(why),
-                    )
+                    (Slot { spec, behavior, due: NEVER }, FirstCall::Start(why))
                 }
             };
             slots.push(slot);
             calls.push(call);
         }
+        old.iter().for_each(|removed| self.entity.saves.set(&removed.spec.name, None));
         self.entity.slots = slots.into();
         self.dirty.everything = true;
         self.dirty.slots = u64::MAX;
@@ -168,7 +166,7 @@ impl Turn<'_> {
             // One that kept failing gets another chance.
             Cause::Reload => old.behavior.is_none(),
         });
-        let saved = old.and_then(|old| old.saved.as_deref()).map(|saved| (spec.prepared.version, saved));
+        let saved = self.entity.saves.get(&spec.name).map(|saved| (spec.prepared.version, &**saved));
         match is_new.then(|| spec.build(saved)).transpose().map_err(|refusal| format!("`{}`: {refusal}", spec.name)) {
             Ok(new) => Ok(SlotPlan { spec, new }),
             Err(fault) if cause == Cause::Reload => {
@@ -201,7 +199,7 @@ impl Turn<'_> {
             if self.dirty.slots & 1 << slot != 0
                 && let Ok(Some(saved)) = self.call(slot, |behavior, _| behavior.save())
             {
-                self.entity.slots[slot].saved = saved.map(Arc::new);
+                self.entity.saves.set(&self.entity.slots[slot].spec.name, saved.map(Arc::new));
                 self.dirty.snapshot = true;
             }
         }

@@ -188,12 +188,11 @@ impl Turn<'_> {
         let look = |turn: &mut Self| turn.call(slot, |b, at| (b.view(at), changed.then(|| b.save()))).ok();
         // After a panic the behavior has been built anew, and may do better.
         let (shown, saved) = look(self).or_else(|| look(self)).flatten().unwrap_or((Shown::Nothing, None));
-        let place = &mut self.entity.slots[slot];
-        if let Some(saved) = saved.filter(|saved| saved.as_ref() != place.saved.as_deref()) {
-            place.saved = saved.map(Arc::new);
+        let (name, saves) = (self.entity.slots[slot].spec.name.clone(), &mut self.entity.saves);
+        if let Some(saved) = saved.filter(|saved| saved.as_ref() != saves.get(&name).map(|old| &**old)) {
+            saves.set(&name, saved.map(Arc::new));
             self.dirty.snapshot = true;
         }
-        let name = place.spec.name.clone();
         self.show(&name, shown, Priority::Normal, updates);
     }
 

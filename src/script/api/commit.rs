@@ -3,7 +3,6 @@
 use std::mem::take;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::items::{GivenItem, failure, goods_in, goods_of, item_record};
 use crate::{
@@ -35,7 +34,8 @@ pub struct PartiesReady {
 
 /// A step as an object that only `commit` can read.
 pub fn give_step(call: &Arguments, step: &Op) -> Answer {
-    give(call, Data::Record(STEP.into(), vec![("_step".into(), Data::Text(json!(step).to_string()))]))
+    let text = serde_json::to_string(step).expect("every key is a string");
+    give(call, Data::Record(STEP.into(), vec![("_step".into(), Data::Text(text))]))
 }
 
 fn read_step(data: &Data) -> Option<Op> {

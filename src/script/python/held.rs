@@ -1,6 +1,8 @@
 //! The lists and maps of the entity's own that a run has in hand. Python changes them freely; they are
 //! written back when it waits or ends, and brought up to date when it wakes.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -10,7 +12,11 @@ use super::{
 
 /// A key is one more than an index here, so that Python finds it true.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Held(Vec<Entry>);
+pub struct Held {
+    entries: Vec<Entry>,
+    /// The places of the entries with each name. A run may hold thousands of a table's rows.
+    by_name: BTreeMap<String, Vec<usize>>,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Entry {
@@ -23,16 +29,22 @@ struct Entry {
 }
 
 impl Held {
+    fn place(&self, target: &Target, name: &str) -> Option<usize> {
+        self.by_name.get(name)?.iter().copied().find(|at| self.entries[*at].target == *target)
+    }
+
     pub fn key(&self, target: &Target, name: &str) -> Option<i64> {
-        let at = self.0.iter().position(|entry| entry.live && entry.target == *target && entry.name == name)?;
-        Some(at as i64 + 1)
+        self.place(target, name).filter(|at| self.entries[*at].live).map(|at| at as i64 + 1)
     }
 
     /// Notes the attribute's new value, and gives its key if Python should hold it.
     pub fn note(&mut self, target: &Target, name: &str, live: bool) -> Option<i64> {
-        match self.0.iter_mut().find(|entry| entry.target == *target && entry.name == name) {
-            Some(entry) => entry.live = live,
-            None if live => self.0.push(Entry { target: target.clone(), name: name.into(), live, seen: 0 }),
+        match self.place(target, name) {
+            Some(at) => self.entries[at].live = live,
+            None if live => {
+                self.by_name.entry(name.into()).or_default().push(self.entries.len());
+                self.entries.push(Entry { target: target.clone(), name: name.into(), live, seen: 0 });
+            }
             None => {}
         }
         self.key(target, name)
@@ -40,7 +52,7 @@ impl Held {
 
     fn entry(&mut self, key: &Data) -> Option<&mut Entry> {
         let Data::Int(key) = key else { return None };
-        self.0.get_mut(usize::try_from(key.checked_sub(1)?).ok()?).filter(|entry| entry.live)
+        self.entries.get_mut(usize::try_from(key.checked_sub(1)?).ok()?).filter(|entry| entry.live)
     }
 
     pub fn fetch(&mut self, key: &Data, host: &mut impl Host) -> Result<Data, Raise> {
@@ -73,7 +85,7 @@ impl Held {
     /// `[key, value]` for each that something else changed since [`Self::store`], with `None` for one that is gone.
     pub fn changed(&mut self, host: &mut impl Host) -> Data {
         let mut changed = Vec::new();
-        for (at, entry) in self.0.iter_mut().enumerate().filter(|(_, entry)| entry.live) {
+        for (at, entry) in self.entries.iter_mut().enumerate().filter(|(_, entry)| entry.live) {
             let value = match host.get(&entry.target, &entry.name) {
                 Ok(value) if fingerprint(&value) == entry.seen => continue,
                 Ok(value @ (Data::List(_) | Data::Dict(_))) => value,

@@ -12,7 +12,7 @@ pub const MAX_PAUSED_BYTES: usize = 1 << 20;
 const LATEST_IMAGE_START: usize = 48;
 
 /// A live state takes some ten times the memory of a dump, so a thread keeps only this much of them.
-const MAX_LIVE_BYTES: usize = 64 << 20;
+const MAX_LIVE_BYTES: usize = 32 << 20;
 
 /// What one counts as at the least, and at each wait. So every state is dumped, and weighed, now and then.
 const LEAST_LIVE_BYTES: usize = 8 << 10;
