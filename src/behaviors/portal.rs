@@ -28,6 +28,7 @@ fn destination(cx: &Cx<Settings>) -> Option<Teleport> {
     // Only a named zone's bounds can be checked with the settings.
     let tile = if zone.is_some() { tile } else { cx.terrain().clamp(tile) };
     let zone = match (zone, per) {
+        (Some(map), Some(per)) if &**per == "player" => format!("{map}:@").into(),
         (Some(map), Some(per)) => format!("{map}:@{per}").into(),
         _ => zone.as_ref().unwrap_or(cx.zone()).clone(),
     };

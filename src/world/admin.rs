@@ -141,11 +141,20 @@ impl World {
     }
 
     pub async fn put_behavior(&self, id: Id, name: &str, settings: Map) -> Result<(), Refusal> {
+        self.check_replaceable(id, name)?;
         self.command(id, Command::PutBehavior(name.into(), settings)).await.map(drop)
     }
 
     pub async fn remove_behavior(&self, id: Id, name: &str) -> Result<(), Refusal> {
+        self.check_replaceable(id, name)?;
         self.command(id, Command::RemoveBehavior(name.into())).await.map(drop)
+    }
+
+    fn check_replaceable(&self, id: Id, behavior: &str) -> Result<(), Refusal> {
+        match behavior == "player" && self.template_of(id).as_ref() == Some(&self.content().rules.definitions.player) {
+            true => Err(Refusal::new("not_allowed", "A character's `player` holds its name, and must stay.")),
+            false => Ok(()),
+        }
     }
 
     /// Makes goods in an entity's bag.

@@ -92,11 +92,6 @@ impl Turn<'_> {
             Command::DestroyDeposits(depositor) => self.destroy_deposits(depositor),
             Command::Reenter if self.entity.is_leaving() => {}
             Command::Reenter => self.request_exit(PendingExit::Travel(self.zone.name.clone(), self.entity.tile)),
-            Command::PutBehavior(name, _) | Command::RemoveBehavior(name)
-                if self.entity.flags.character && &*name == "player" =>
-            {
-                return Err(Refusal::new("not_allowed", "A character's `player` holds its name, and must stay."));
-            }
             Command::PutBehavior(name, settings) => self.put_behavior(name, settings)?,
             Command::RemoveBehavior(name) => self.remove_behavior(name)?,
             Command::Give(goods) => _ = self.commit([Step::transfer(None, Some(self.entity.id), goods)])?,

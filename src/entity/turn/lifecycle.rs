@@ -164,10 +164,10 @@ impl Turn<'_> {
         }
     }
 
-    /// A portal names its copy as `MAP:@PER`, for each traveller to fill in.
+    /// A portal names its copy as `MAP:@PROPERTY`, for each traveller to fill in with that or else their id.
     fn own_copy(&self, zone: &Name) -> Name {
         let Some((map, per)) = zone.split_once(":@") else { return zone.clone() };
-        match self.property(per).filter(|_| per != "player") {
+        match self.property(per) {
             Some(Value::String(key)) if !key.is_empty() => format!("{map}:{key}").into(),
             Some(Value::Number(key)) => format!("{map}:{key}").into(),
             _ => format!("{map}:{}", self.entity.id).into(),

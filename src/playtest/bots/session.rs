@@ -122,10 +122,6 @@ impl<'a> Session<'a> {
                 _ => self.chooser.learn(&plan.interest, false, false),
             },
             Doing::Nothing => {
-                // Such as another bot's offer of a trade.
-                if let Some(step) = self.answer(bot, "unasked") {
-                    self.recorder.play(step);
-                }
                 let picture = self.recorder.game.sim.seen_by(id);
                 let plan =
                     bot.next.pop().or_else(|| self.chooser.plan(self.guide, &self.recorder.game, bot, id, &picture));
@@ -202,6 +198,11 @@ impl<'a> Session<'a> {
 
     /// Sends the plan's request.
     fn begin(&mut self, bot: &mut Bot, id: Id, plan: Plan) {
+        // Such as another bot's offer of a trade, which must not be taken for a part of this visit.
+        for _ in 0..MOST_STEPS_IN_A_VISIT {
+            let Some(step) = self.answer(bot, "unasked") else { break };
+            self.recorder.play(step);
+        }
         self.count_goods(bot);
         let found = plan.target.as_ref().map(|target| self.recorder.game.find(target, &bot.name));
         let shown = if found == Some(None) { Map::new() } else { self.seen(bot, found.flatten()) };
