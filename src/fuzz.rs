@@ -7,13 +7,14 @@ use serde_json::json;
 use crate::{
     content::{self, Content},
     entity::Catalog,
-    model::{ClientMessage, Folder, Id, Problem, ServerMessage},
+    model::{ClientMessage, Folder, Id, Notice, Problem, ServerMessage, Tile},
     net::{
-        binary::{Decoded, Decoder, Encoder},
+        binary::{Decoded, Decoder, Encoder, encode_shared},
         parse,
     },
     script::{self, Migration},
     sim::Sim,
+    space::Tracks,
     terrain,
 };
 
@@ -108,33 +109,56 @@ pub fn play(bytes: &[u8]) {
     sim.restart(0);
 }
 
-/// The decoder takes any bytes, and gives back whatever the encoder was given.
+/// The decoder takes any bytes, and gives back whatever either encoder was given.
 pub fn binary(bytes: &[u8]) {
     Decoder::default().decode(bytes, |_| {});
 
     let (mut encoder, mut decoder) = (Encoder::default(), Decoder::default());
+    let (mut tracks, mut tiles, mut shared_decoder) = (Tracks::default(), [Tile::new(0, 0); 256], Decoder::default());
     for &[kind, who, x, y, ms] in bytes.as_chunks().0 {
         let id = Id::from_bits(who.into());
         let far = |n: u8| (i32::from(n) << 24).wrapping_sub(1);
         let message = match kind % 8 {
-            0 => ServerMessage::Zone { name: "cave".into(), width: x.into(), height: y.into(), map: String::new() },
+            0 => ServerMessage::Zone {
+                name: "cave".into(),
+                width: x.into(),
+                height: y.into(),
+                map: String::new(),
+                socket_url: None,
+            },
             1 => ServerMessage::Despawn { id },
             2 => ServerMessage::Disappear { id },
             3 => ServerMessage::Chat { id, text: String::from_utf8_lossy(&[x, y, ms]).into(), origin: Box::default() },
             4 => ServerMessage::Move { id, x: far(x), y: far(y), ms: (1 << (ms % 64)) - 1 },
             _ => ServerMessage::Move { id, x: (x % 4).into(), y: (y % 4).into(), ms: ms.into() },
         };
-        let (mut frame, mut heard) = (Vec::new(), Vec::new());
+        let mut frame = Vec::new();
         encoder.encode(&message.clone().into(), &mut frame);
-        let hear = |decoded: Decoded| {
-            heard.push(match decoded {
-                Decoded::Json(json) => serde_json::from_str(json).expect("a message"),
-                Decoded::Move { id, to, ms } => json!({"type": "move", "id": id, "x": to.x, "y": to.y, "ms": ms}),
-            })
-        };
-        decoder.decode(&frame, hear).expect("a well-formed frame");
-        assert_eq!(heard, Vec::<serde_json::Value>::from([json!(message)]));
+        assert_decodes(&mut decoder, &frame, &message);
+
+        // A zone has no negative tile, and no player is told of an entity after its slot is released.
+        let (mut notice, mut frame) = (Notice::from(message), Vec::new());
+        match &mut notice.message {
+            ServerMessage::Move { x, y, .. } => (*x, *y) = (*x & i32::MAX, *y & i32::MAX),
+            ServerMessage::Despawn { id } => tracks.release(*id),
+            _ => {}
+        }
+        tracks.stamp(&mut notice, &mut tiles[usize::from(who)]);
+        encode_shared(&notice, &mut frame);
+        assert_decodes(&mut shared_decoder, &frame, &notice.message);
     }
+}
+
+fn assert_decodes(decoder: &mut Decoder, frame: &[u8], message: &ServerMessage) {
+    let mut heard = Vec::new();
+    let hear = |decoded: Decoded| {
+        heard.push(match decoded {
+            Decoded::Json(json) => serde_json::from_str(json).expect("a message"),
+            Decoded::Move { id, to, ms } => json!({"type": "move", "id": id, "x": to.x, "y": to.y, "ms": ms}),
+        })
+    };
+    decoder.decode(frame, hear).expect("a well-formed frame");
+    assert_eq!(heard, Vec::<serde_json::Value>::from([json!(message)]));
 }
 
 /// A map, a tileset and an object template load and can be drawn, or have problems.
@@ -220,7 +244,10 @@ fn seeds(target: &str) -> Vec<Vec<u8>> {
     match target {
         "wire" => frames.map(Vec::from).into(),
         "play" => frames.chunks(3).map(|lines| lines.join("\n").into()).collect(),
-        "binary" => vec![b"\x09\x031-7\x0a\x0d\x09\xac\x02\x0b\x01\x01\x02\x04\x28{}".into()],
+        "binary" => vec![
+            b"\x09\x031-7\x0a\x0d\x09\xac\x02\x0b\x01\x01\x02\x04\x28{}".into(),
+            b"\x0c\x0c\x09\x05\x07\x031-7\x02\x03\x05\x01\x01\x01\x09\x05\x01\x02\x01\x09".into(),
+        ],
         "map" => {
             let sampler = ["tmx", "tsx", "tx"].map(|extension| files("src/terrain", extension).concat());
             [files("config/starter", "tmx"), files("tests", "tmj"), vec![sampler.join(&BETWEEN_FILES)]].concat()

@@ -31,7 +31,6 @@ pub fn copies(_: &[Peer]) {
         let each = (server.memory() - before) / number as f64 / 1000.0;
         row(count(number), &[percentile(&mut times, 0.5), percentile(&mut times, 0.99), each]);
     }
-    println!();
     // These have one tree, since the start reads none of their rows however many they are.
     head(&["Kept and closed", "Opening one again, median ms", "Start-up, s", "MB after it"]);
     for number in [0, 10_000, 100_000] {

@@ -30,7 +30,9 @@ use crate::{
 };
 
 /// The most players that time the steps of others. If all of a crowd did, the timing would be the load.
-const OBSERVERS: usize = 50;
+pub const OBSERVERS: usize = 50;
+
+const STEP: Duration = Duration::from_millis(100);
 
 const JOINING_AT_ONCE: usize = 25;
 
@@ -44,20 +46,47 @@ pub fn run<T>(work: impl Future<Output = T>) -> T {
 pub struct Tally {
     pub requests: usize,
     pub accepted: usize,
+    /// That were asked for.
+    pub steps: usize,
+    /// That reached the players who read all that they are sent.
     pub moves: usize,
-    /// Of frames' contents.
+    /// Of those players' frames' contents.
     pub bytes: usize,
+    frames: usize,
     /// From a request to its answer.
     pub answer_ms: Vec<f64>,
     /// From a player's request for a step to another player's seeing it.
     pub seen_ms: Vec<f64>,
 }
 
+/// Who reads all that they are sent. The others take it from their sockets, and look only for their answers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Readers {
+    All,
+    Observers,
+}
+
+/// How each player moves.
+#[derive(Clone, Copy)]
+pub struct Gait {
+    pub requests_a_second: usize,
+    /// How many steps east each request asks for.
+    pub steps: u32,
+    /// Whether each also goes a row up or down, by chance.
+    pub weaves: bool,
+}
+
+impl Gait {
+    pub fn steps_a_second(requests_a_second: usize) -> Self {
+        Self { requests_a_second, steps: 1, weaves: false }
+    }
+}
+
 /// What the readers of the sockets share with the writer.
 #[derive(Default)]
 struct Shared {
     tally: RefCell<Tally>,
-    /// When each player asked for each column.
+    /// When each player asked for each column, or for a later step of a walk, when that was due.
     asked: RefCell<FxHashMap<(u32, u32), Instant>>,
 }
 
@@ -108,52 +137,62 @@ pub struct Swarm {
     protocol: Protocol,
     pub players: Vec<Player>,
     shared: Rc<Shared>,
+    chance: fastrand::Rng,
 }
 
 impl Swarm {
     /// Joins a player for each tile. A peer's player gets to its tile with its first step.
     pub async fn join(server: &Server, protocol: Protocol, tiles: Vec<(usize, usize)>) -> Self {
+        Self::join_with(server, protocol, tiles, Readers::All).await
+    }
+
+    pub async fn join_with(server: &Server, protocol: Protocol, tiles: Vec<(usize, usize)>, readers: Readers) -> Self {
         let (shared, mut players) = (Rc::<Shared>::default(), Vec::new());
         for batch in tiles.chunks(JOINING_AT_ONCE) {
             for &(x, y) in batch {
                 let (socket, frames) = connect(server, protocol, players.len()).await.split();
                 let observes = players.len() % tiles.len().div_ceil(OBSERVERS) == 0;
                 let seat = Rc::new(Seat { columns: observes.then(RefCell::default), ..Seat::default() });
-                spawn_local(listen(frames, Reader::new(protocol), seat.clone(), shared.clone()));
+                let reads_all = observes || readers == Readers::All;
+                spawn_local(listen(frames, Reader::new(protocol), reads_all, seat.clone(), shared.clone()));
                 players.push(Player { socket, seat, tile: (x as u32, y as u32) });
             }
             for player in &players[players.len() - batch.len()..] {
                 player.take_place(server).await;
             }
         }
-        Self { protocol, players, shared }
+        Self { protocol, players, shared, chance: fastrand::Rng::with_seed(1) }
     }
 
     /// Everyone steps east, in turn and on a fixed schedule, whether or not the server keeps up.
     /// A column is then asked for only once, so a late step cannot be taken for a later one.
-    pub async fn march(&mut self, steps_a_second: usize, seconds: usize) {
+    pub async fn march(&mut self, gait: Gait, seconds: usize) {
         let (began, crowd) = (Instant::now(), self.players.len());
-        for turn in 0..crowd * steps_a_second * seconds {
-            let due = began + Duration::from_secs(turn as u64) / (crowd * steps_a_second) as u32;
+        for turn in 0..crowd * gait.requests_a_second * seconds {
+            let due = began + Duration::from_secs(turn as u64) / (crowd * gait.requests_a_second) as u32;
             if due > Instant::now() {
                 sleep_until(due.into()).await;
             }
             let player = &mut self.players[turn % crowd];
-            player.tile.0 += 1;
+            let (number, now) = (player.seat.number.get().unwrap(), Instant::now());
+            let steps = (0..gait.steps).map(|step| ((number, player.tile.0 + 1 + step), now + STEP * step));
+            self.shared.asked.borrow_mut().extend(steps);
+            let weave = if gait.weaves { self.chance.choice([-1, 1]).unwrap() } else { 0 };
+            player.tile = (player.tile.0 + gait.steps, player.tile.1.saturating_add_signed(weave));
             let (x, y) = player.tile;
-            self.shared.asked.borrow_mut().insert((player.seat.number.get().unwrap(), x), Instant::now());
             self.shared.tally.borrow_mut().requests += 1;
+            self.shared.tally.borrow_mut().steps += gait.steps as usize;
             player.ask(self.protocol.walk(x, y)).await;
         }
     }
 
     /// Waits until nothing more arrives, and gives all that was counted since the last call.
     pub async fn settle(&self) -> Tally {
-        let (mut bytes, began) = (usize::MAX, Instant::now());
+        let (mut frames, began) = (usize::MAX, Instant::now());
         let answered = || self.protocol == Protocol::Colyseus || self.players.iter().all(Player::is_answered);
-        while bytes != self.shared.tally.borrow().bytes || !answered() {
+        while frames != self.shared.tally.borrow().frames || !answered() {
             assert!(began.elapsed() < PATIENCE, "the server did not catch up");
-            bytes = self.shared.tally.borrow().bytes;
+            frames = self.shared.tally.borrow().frames;
             sleep(Duration::from_millis(400)).await;
         }
         self.take_tally()
@@ -163,12 +202,16 @@ impl Swarm {
         self.shared.tally.take()
     }
 
-    /// Panics unless each observer sees every player where that player last asked to be.
-    pub fn check_pictures(&self) {
+    pub fn observers(&self) -> usize {
+        self.players.iter().filter(|player| player.seat.columns.is_some()).count()
+    }
+
+    /// Panics unless each observer sees this many players, each where it last asked to be.
+    pub fn check_pictures(&self, in_view: usize) {
+        let truth: FxHashMap<_, _> = self.players.iter().map(|it| (it.seat.number.get().unwrap(), it.tile.0)).collect();
         for columns in self.players.iter().filter_map(|observer| observer.seat.columns.as_ref()) {
-            for Player { seat, tile, .. } in &self.players {
-                assert_eq!(columns.borrow().get(&seat.number.get().unwrap()), Some(&tile.0), "a picture is wrong");
-            }
+            assert_eq!(columns.borrow().len(), in_view, "a picture has too many players or too few");
+            assert!(columns.borrow().iter().all(|(player, x)| truth.get(player) == Some(x)), "a picture is wrong");
         }
     }
 }
@@ -182,8 +225,8 @@ async fn connect(server: &Server, protocol: Protocol, player: usize) -> Socket {
         _ => "ws".into(),
     };
     let mut request = ClientRequestBuilder::new(format!("ws://127.0.0.1:{}/{path}", server.port).parse().unwrap());
-    if protocol == Protocol::Binary {
-        request = request.with_sub_protocol("dormouse.binary.1");
+    if let Some(name) = protocol.subprotocol() {
+        request = request.with_sub_protocol(name);
     }
     let stream = TcpStream::connect(("127.0.0.1", server.port)).await.unwrap();
     stream.set_nodelay(true).unwrap();
@@ -196,27 +239,41 @@ async fn connect(server: &Server, protocol: Protocol, player: usize) -> Socket {
     socket
 }
 
-async fn listen(mut frames: SplitStream<Socket>, mut reader: Reader, seat: Rc<Seat>, shared: Rc<Shared>) {
+async fn listen(
+    mut frames: SplitStream<Socket>,
+    mut reader: Reader,
+    reads_all: bool,
+    seat: Rc<Seat>,
+    shared: Rc<Shared>,
+) {
     while let Some(Ok(frame)) = frames.next().await {
         if !frame.is_text() && !frame.is_binary() {
             continue;
         }
         let (tally, now) = (&mut *shared.tally.borrow_mut(), Instant::now());
         let ms_since = |then: Instant| (now - then).as_secs_f64() * 1e3;
-        tally.bytes += frame.len();
-        reader.read(&frame.into_data(), &mut |heard| match heard {
+        tally.frames += 1;
+        tally.bytes += if reads_all { frame.len() } else { 0 };
+        let mut hear = |heard| match heard {
             Heard::Welcome { player } => seat.number.set(Some(player)),
+            Heard::Appeared { player, x } => seat.columns.iter().for_each(|it| _ = it.borrow_mut().insert(player, x)),
+            Heard::Gone { player } => seat.columns.iter().for_each(|it| _ = it.borrow_mut().remove(&player)),
             Heard::Moved { player, x } => {
                 tally.moves += 1;
                 let Some(columns) = &seat.columns else { return };
-                columns.borrow_mut().insert(player, x);
-                let asked = shared.asked.borrow().get(&(player, x)).copied();
+                // A step that was merged away is seen when the one that replaced it is.
+                let first = columns.borrow_mut().insert(player, x).map_or(x, |before| before + 1);
+                let asked = (first..=x).filter_map(|x| shared.asked.borrow().get(&(player, x)).copied());
                 tally.seen_ms.extend(asked.filter(|_| seat.number.get() != Some(player)).map(ms_since));
             }
             Heard::Accepted | Heard::Refused => {
                 tally.accepted += usize::from(matches!(heard, Heard::Accepted));
                 tally.answer_ms.extend(seat.unanswered.borrow_mut().pop_front().map(ms_since));
             }
-        });
+        };
+        match reads_all {
+            true => reader.read(&frame.into_data(), &mut hear),
+            false => reader.skim(&frame.into_data(), seat.number.get().is_some(), &mut hear),
+        }
     }
 }

@@ -41,7 +41,9 @@ const CASES: [(&str, Case); 17] = [
     ("tables", commits::tables),
     ("copies", copies::copies),
     ("history", storage::history),
+    ("large-crowd", players::large_crowd),
     ("overload", players::overload),
+    ("view-limit", players::view_limit),
 ];
 
 fn main() -> ExitCode {
@@ -50,10 +52,12 @@ fn main() -> ExitCode {
     if !flags.iter().any(|flag| flag == "--bench") {
         return ExitCode::SUCCESS;
     }
-    let known = |arg: &&String| ["--bench", "--alone"].contains(&arg.as_str()) || CASES.iter().any(|c| c.0 == *arg);
+    let known =
+        |arg: &&String| ["--bench", "--alone", "--json"].contains(&arg.as_str()) || CASES.iter().any(|c| c.0 == *arg);
     if let Some(unknown) = flags.iter().chain(&names).find(|arg| !known(arg)) {
-        eprintln!("`{unknown}` is unknown. Usage: cargo bench --bench suite -- [--alone] [CASE]...");
-        eprintln!("--alone leaves out the peers. The cases: {}.", CASES.map(|(name, _)| name).join(", "));
+        eprintln!("`{unknown}` is unknown. Usage: cargo bench --bench suite -- [--alone] [--json] [CASE]...");
+        eprintln!("--alone leaves out the peers, and --json prints each row as a line of JSON.");
+        eprintln!("The cases: {}.", CASES.map(|(name, _)| name).join(", "));
         return ExitCode::FAILURE;
     }
     let alone = flags.iter().any(|flag| flag == "--alone");
@@ -65,7 +69,7 @@ fn main() -> ExitCode {
     rlimit::increase_nofile_limit(u64::MAX).expect("the limit on open files can be read");
     server::keep_to_own_core();
     for (name, case) in CASES.iter().filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| wanted == name)) {
-        println!("\n## {name}\n");
+        table::begin(name, flags.iter().any(|flag| flag == "--json"));
         case(peers);
     }
     ExitCode::SUCCESS

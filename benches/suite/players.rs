@@ -4,9 +4,9 @@ use std::time::Instant;
 
 use crate::{
     entities::SETTLING,
-    load::{Swarm, Tally, run},
+    load::{Gait, OBSERVERS, Readers, Swarm, Tally, run},
     protocol::Protocol,
-    server::{Peer, Peer::*, Server, Setup, among},
+    server::{Peer, Peer::*, Server, Setup, among, cpu_of},
     table::{count, head, percentile, row},
     world::{START, grid, side_for},
 };
@@ -22,67 +22,131 @@ fn median_and_p99(delays: &mut [f64]) -> [f64; 2] {
     [percentile(delays, 0.5), percentile(delays, 0.99)]
 }
 
-/// Marches, and gives what arrived with the CPU seconds that it took: in all, and in the kernel.
-async fn measure(server: &Server, swarm: &mut Swarm, steps_a_second: usize) -> (Tally, [f64; 2]) {
-    swarm.settle().await;
-    swarm.march(steps_a_second, WARM_UP_SECONDS).await;
-    swarm.settle().await;
-    let (cpu, kernel) = (server.cpu(), server.kernel_cpu());
-    swarm.march(steps_a_second, SECONDS).await;
-    (swarm.settle().await, [server.cpu() - cpu, server.kernel_cpu() - kernel])
+/// What a march cost.
+struct Cost {
+    /// The server's CPU seconds: in all, and in the kernel.
+    cpu: f64,
+    kernel: f64,
+    /// The load generator's. Near the whole of its core, it is what limits the row.
+    generator: f64,
+    /// How far the server's resident size grew in the second half.
+    growth: f64,
 }
 
-const CROWD_COLUMNS: [&str; 9] = [
-    "Players in view of each other",
-    "CPU, µs a move and viewer",
-    "In the kernel",
-    "Delivered, %",
-    "Bytes a delivery",
-    "Seen, median ms",
-    "Seen, p99 ms",
-    "Answered, median ms",
-    "Answered, p99 ms",
-];
+fn share_of_a_core(seconds: f64) -> f64 {
+    seconds * 100.0 / SECONDS as f64
+}
+
+async fn measure(server: &Server, swarm: &mut Swarm, gait: Gait) -> (Tally, Cost) {
+    swarm.settle().await;
+    swarm.march(gait, WARM_UP_SECONDS).await;
+    swarm.settle().await;
+    let (cpu, kernel, generator) = (server.cpu(), server.kernel_cpu(), cpu_of(std::process::id()));
+    swarm.march(gait, SECONDS / 2).await;
+    let resident = server.resident();
+    swarm.march(gait, SECONDS / 2).await;
+    let (growth, tally) = (server.resident() - resident, swarm.settle().await);
+    let generator = cpu_of(std::process::id()) - generator;
+    (tally, Cost { cpu: server.cpu() - cpu, kernel: server.kernel_cpu() - kernel, generator, growth })
+}
+
+/// Marches a crowd in which each sees `in_view`, itself included. Also gives the share of steps that came as messages.
+fn march_crowd(
+    setup: Setup,
+    protocol: Protocol,
+    tiles: Vec<(usize, usize)>,
+    gait: Gait,
+    in_view: usize,
+) -> (Tally, Cost, f64) {
+    let (server, number) = (setup.start(), tiles.len());
+    run(async {
+        let mut swarm = Swarm::join_with(&server, protocol, tiles, Readers::Observers).await;
+        let (tally, cost) = measure(&server, &mut swarm, gait).await;
+        swarm.check_pictures(in_view);
+        assert!(protocol == Protocol::Colyseus || tally.accepted == tally.requests, "a request was not accepted");
+        let owed = (tally.steps * swarm.observers() * in_view / number) as f64;
+        let delivered = tally.moves as f64 / owed * 100.0;
+        (tally, cost, delivered)
+    })
+}
+
+fn delays(tally: &mut Tally) -> Vec<f64> {
+    [median_and_p99(&mut tally.seen_ms), median_and_p99(&mut tally.answer_ms)].concat()
+}
+
+const DELAYS: [&str; 4] = ["Seen, median ms", "Seen, p99 ms", "Answered, median ms", "Answered, p99 ms"];
+const GENERATOR: &str = "Generator, % of its core";
+
+const FORMATS: [(&str, Protocol); 3] =
+    [("binary 2", Protocol::Binary2), ("JSON", Protocol::Json), ("binary 1", Protocol::Binary1)];
+
+fn crowd_head() {
+    let costs = ["CPU, µs a move and viewer", "In the kernel", "Delivered, %", "Bytes a delivery"];
+    head(&[&["Players in view of each other"][..], &costs, &DELAYS, &[GENERATOR]].concat());
+}
 
 fn crowd_row(label: &str, setup: Setup, protocol: Protocol, number: usize) {
-    let server = setup.start();
-    let (mut tally, [cpu, kernel]) = run(async {
-        let mut swarm = Swarm::join(&server, protocol, vec![START; number]).await;
-        let measured = measure(&server, &mut swarm, 2).await;
-        swarm.check_pictures();
-        measured
-    });
-    assert!(protocol == Protocol::Colyseus || tally.accepted == tally.requests, "a request was not accepted");
-    let (owed, moves) = ((tally.requests * number) as f64, tally.moves as f64);
-    let costs = [cpu * 1e6 / owed, kernel * 1e6 / owed, moves / owed * 100.0, tally.bytes as f64 / moves];
-    let delays = [median_and_p99(&mut tally.seen_ms), median_and_p99(&mut tally.answer_ms)];
-    row(format!("{label}, {}", count(number)), &[&costs, delays.as_flattened()].concat());
+    let (mut tally, cost, delivered) =
+        march_crowd(setup, protocol, vec![START; number], Gait::steps_a_second(2), number);
+    let micros_each = 1e6 / (tally.steps * number) as f64;
+    let costs = [cost.cpu * micros_each, cost.kernel * micros_each, delivered, tally.bytes as f64 / tally.moves as f64];
+    row(
+        format!("{label}, {}", count(number)),
+        &[&costs[..], &delays(&mut tally), &[share_of_a_core(cost.generator)]].concat(),
+    );
 }
 
 pub fn crowd(peers: &[Peer]) {
-    head(&CROWD_COLUMNS);
-    for (label, protocol) in [("Dormouse", Protocol::Json), ("Dormouse, binary", Protocol::Binary)] {
-        crowd_row(label, Setup::new(Dormouse, 128), protocol, 500);
-        crowd_row(
-            &format!("{label}, `flush_ms = 50`"),
-            Setup::new(Dormouse, 128).with("DORMOUSE_FLUSH_MS", 50),
-            protocol,
-            500,
-        );
+    crowd_head();
+    for (format, protocol) in FORMATS {
+        crowd_row(&format!("Dormouse, {format}"), Setup::new(Dormouse, 128), protocol, 500);
     }
+    let patient = Setup::new(Dormouse, 128).with("DORMOUSE_FLUSH_MS", 50);
+    crowd_row("Dormouse, binary 2, `flush_ms = 50`", patient, Protocol::Binary2, 500);
     for peer in among(peers, [Colyseus, Bun]) {
         crowd_row(&format!("{peer:?}"), Setup::new(peer, 128), usual_protocol(peer), 500);
     }
 }
 
 /// Ten times the deliveries of [`crowd`], and then 36 times.
-pub fn overload(peers: &[Peer]) {
-    head(&CROWD_COLUMNS);
-    for peer in among(peers, [Dormouse, Colyseus]) {
-        crowd_row(&format!("{peer:?}"), Setup::new(peer, 128), usual_protocol(peer), 1600);
-    }
+pub fn large_crowd(peers: &[Peer]) {
+    crowd_head();
     for number in [1600, 3000] {
-        crowd_row("Dormouse, binary", Setup::new(Dormouse, 128), Protocol::Binary, number);
+        for (format, protocol) in FORMATS {
+            crowd_row(&format!("Dormouse, {format}"), Setup::new(Dormouse, 128), protocol, number);
+        }
+        for peer in among(peers, [Colyseus]) {
+            crowd_row("Colyseus", Setup::new(peer, 128), Protocol::Colyseus, number);
+        }
+    }
+}
+
+/// Crowds that run, at eight steps a second each. Sending each step to each player would take the core twice over.
+pub fn overload(_: &[Peer]) {
+    let costs = ["Share of a core, %", "Delivered, %", "Growth in 4 s, MB"];
+    head(&[&["Players who run in view of each other"][..], &costs, &DELAYS, &[GENERATOR]].concat());
+    for ((format, protocol), number) in FORMATS.into_iter().zip([6000, 2400, 2400]) {
+        let gait = Gait { requests_a_second: 1, steps: 8, weaves: false };
+        let (mut tally, cost, delivered) =
+            march_crowd(Setup::new(Dormouse, 128), protocol, vec![START; number], gait, number);
+        let costs = [share_of_a_core(cost.cpu), delivered, cost.growth / 1e6];
+        let figures = [&costs[..], &delays(&mut tally), &[share_of_a_core(cost.generator)]].concat();
+        row(format!("{format}, {}", count(number)), &figures);
+    }
+}
+
+/// They stand six to a tile, and weave as they go, so each one's nearest keep changing.
+pub fn view_limit(_: &[Peer]) {
+    const LIMIT: usize = 250;
+    let costs = ["Share of a core, %", "Bytes a second to each"];
+    head(&[&["10,000 players who each see 250"][..], &costs, &DELAYS, &[GENERATOR]].concat());
+    for (label, steps_a_second) in [("A step a second", 1), ("Two steps a second", 2)] {
+        let tiles = (0..10_000).map(|number| (5 + number % 40, 40 + number / 40 % 40)).collect();
+        let gait = Gait { weaves: true, ..Gait::steps_a_second(steps_a_second) };
+        let setup = Setup::new(Dormouse, 128).with_view_limit(LIMIT);
+        let (mut tally, cost, _) = march_crowd(setup, Protocol::Binary2, tiles, gait, LIMIT + 1);
+        let costs = [share_of_a_core(cost.cpu), (tally.bytes / OBSERVERS / SECONDS) as f64];
+        row(label, &[&costs[..], &delays(&mut tally), &[share_of_a_core(cost.generator)]].concat());
     }
 }
 
@@ -93,7 +157,7 @@ pub fn quiet(peers: &[Peer]) {
         let mut tally = run(async {
             let mut swarm = Swarm::join(&server, usual_protocol(peer), vec![START; 10]).await;
             // Not a divisor of a peer's patch interval, or every request would fall at the same point in it.
-            measure(&server, &mut swarm, 3).await.0
+            measure(&server, &mut swarm, Gait::steps_a_second(3)).await.0
         });
         row(
             format!("{peer:?}"),
@@ -103,20 +167,18 @@ pub fn quiet(peers: &[Peer]) {
 }
 
 pub fn spread(_: &[Peer]) {
-    let delays = ["Seen, median ms", "Seen, p99 ms", "Answered, median ms", "Answered, p99 ms"];
-    head(&[["Players 20 tiles apart", "Share of a core, %", "Bytes each", "Viewers of a step"], delays].concat());
+    head(&[["Players 20 tiles apart", "Share of a core, %", "Bytes each", "Viewers of a step"], DELAYS].concat());
     for number in [1000, 10_000] {
         let server = Setup::new(Dormouse, side_for(number, 20)).start();
         let before = server.memory();
         let (mut tally, cpu, bytes) = run(async {
             let mut swarm = Swarm::join(&server, Protocol::Json, grid(number, 20).collect()).await;
-            let (tally, [cpu, _]) = measure(&server, &mut swarm, 1).await;
+            let (tally, Cost { cpu, .. }) = measure(&server, &mut swarm, Gait::steps_a_second(1)).await;
             (tally, cpu, server.memory() - before)
         });
         assert_eq!(tally.accepted, tally.requests);
-        let costs = [cpu * 100.0 / SECONDS as f64, bytes / number as f64, tally.moves as f64 / tally.requests as f64];
-        let delays = [median_and_p99(&mut tally.seen_ms), median_and_p99(&mut tally.answer_ms)];
-        row(count(number), &[&costs, delays.as_flattened()].concat());
+        let costs = [share_of_a_core(cpu), bytes / number as f64, tally.moves as f64 / tally.requests as f64];
+        row(count(number), &[&costs[..], &delays(&mut tally)].concat());
     }
 }
 
@@ -128,10 +190,10 @@ pub fn doze(peers: &[Peer]) {
         let tiles = grid(100, number.isqrt() * gap / 10).map(|(x, y)| (x + 40, y + 40)).collect();
         run(async {
             let mut swarm = Swarm::join(&server, usual_protocol(peer), tiles).await;
-            swarm.march(1, SETTLING.as_secs() as usize).await;
+            swarm.march(Gait::steps_a_second(1), SETTLING.as_secs() as usize).await;
             swarm.take_tally();
             let (steps, cpu, began) = (server.metric("steps_total"), server.cpu(), Instant::now());
-            swarm.march(1, SECONDS).await;
+            swarm.march(Gait::steps_a_second(1), SECONDS).await;
             let (cpu, seconds) = (server.cpu() - cpu, began.elapsed().as_secs_f64());
             let steps = server.metric("steps_total") - steps - swarm.take_tally().accepted as f64;
             row(format!("{label}, {}", count(number)), &[steps / seconds, cpu * 1e3 / seconds]);

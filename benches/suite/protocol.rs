@@ -1,19 +1,25 @@
 //! The little of each server's protocol that the load generator needs. Frames are scanned, not parsed, to keep up.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde_json::json;
 use tokio_tungstenite::tungstenite::Message;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Protocol {
     Json,
-    Binary,
+    Binary1,
+    Binary2,
     Colyseus,
 }
 
 /// A player is named by a number that the server chose.
 pub enum Heard {
     Welcome { player: u32 },
+    Appeared { player: u32, x: u32 },
     Moved { player: u32, x: u32 },
+    Gone { player: u32 },
     Accepted,
     Refused,
 }
@@ -23,6 +29,14 @@ const ROOM_DATA: u8 = 13;
 const ROOM_STATE_PATCH: u8 = 15;
 
 impl Protocol {
+    pub fn subprotocol(self) -> Option<&'static str> {
+        match self {
+            Self::Binary1 => Some("dormouse.binary.1"),
+            Self::Binary2 => Some("dormouse.binary.2"),
+            Self::Json | Self::Colyseus => None,
+        }
+    }
+
     pub fn hello(self, token: &str) -> Message {
         match self {
             Self::Colyseus => Message::binary(vec![JOIN_ROOM]),
@@ -43,7 +57,7 @@ impl Protocol {
 
 pub struct Reader {
     protocol: Protocol,
-    /// The player and column of each slot of the binary subprotocol.
+    /// The player and column of each slot of a binary subprotocol.
     slots: Vec<(u32, u32)>,
 }
 
@@ -55,8 +69,20 @@ impl Reader {
     pub fn read(&mut self, frame: &[u8], hear: &mut impl FnMut(Heard)) {
         match self.protocol {
             Protocol::Json => read_json(frame, hear),
-            Protocol::Binary => self.read_binary(frame, hear),
+            Protocol::Binary1 | Protocol::Binary2 => self.read_binary(frame, hear),
             Protocol::Colyseus => read_colyseus(frame, hear),
+        }
+    }
+
+    /// Finds the `welcome` until there has been one, and then only answers. Both are JSON in every format of Dormouse's.
+    pub fn skim(&mut self, frame: &[u8], is_welcomed: bool, hear: &mut impl FnMut(Heard)) {
+        static REQ: LazyLock<Finder> = LazyLock::new(|| Finder::new(br#"d","req":"#));
+        match self.protocol {
+            _ if !is_welcomed => self.read(frame, hear),
+            Protocol::Colyseus => {}
+            _ => REQ.find_iter(frame).for_each(|at| {
+                hear(if frame[..at].ends_with(b"accepte") { Heard::Accepted } else { Heard::Refused });
+            }),
         }
     }
 
@@ -68,10 +94,11 @@ impl Reader {
             let n = head as usize >> 4;
             match head & 15 {
                 8 => read_json(frame.split_off(..n).unwrap(), hear),
-                9 => {
+                op @ (9 | 12) => {
+                    let x = if op == 12 { [(); 4].map(|()| take_varint(frame))[0] } else { 0 };
                     let length = take_varint(frame) as usize;
                     self.slots.resize(self.slots.len().max(n + 1), (0, 0));
-                    self.slots[n] = (take_id(&mut frame.split_off(..length).unwrap()), 0);
+                    self.slots[n] = (take_id(&mut frame.split_off(..length).unwrap()), x);
                 }
                 10 => {
                     let [x, _y, _ms] = [(); 3].map(|()| take_varint(frame));
@@ -90,7 +117,7 @@ impl Reader {
 }
 
 fn read_json(mut text: &[u8], hear: &mut impl FnMut(Heard)) {
-    while let Some(brace) = text.iter().position(|byte| *byte == b'{') {
+    while let Some(brace) = memchr::memchr(b'{', text) {
         text = &text[brace + 1..];
         let Some(message) = text.strip_prefix(br#""type":""#) else { continue };
         if let Some(rest) = message.strip_prefix(br#"move","id":""#) {
@@ -98,6 +125,10 @@ fn read_json(mut text: &[u8], hear: &mut impl FnMut(Heard)) {
             hear(Heard::Moved { player: take_id(&mut text), x: take_number(&mut text) });
         } else if let Some(mut rest) = message.strip_prefix(br#"welcome","id":""#) {
             hear(Heard::Welcome { player: take_id(&mut rest) });
+        } else if let Some(mut rest) = message.strip_prefix(b"appear").or_else(|| message.strip_prefix(b"spawn")) {
+            hear(Heard::Appeared { player: take_id(&mut rest), x: take_number(&mut rest) });
+        } else if let Some(mut rest) = message.strip_prefix(b"disappear") {
+            hear(Heard::Gone { player: take_id(&mut rest) });
         } else if message.starts_with(b"accepted") {
             hear(Heard::Accepted);
         } else if message.starts_with(b"refused") {

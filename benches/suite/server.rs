@@ -43,6 +43,13 @@ pub fn keep_to_own_core() {
     assert!(taskset.status().is_ok_and(|status| status.success()), "the benchmarks need `taskset` and two cores");
 }
 
+/// The seconds that a process's threads have run, in the kernel too.
+pub fn cpu_of(process: u32) -> f64 {
+    let threads = fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten();
+    let stats = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
+    stats.map(|stat| stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9).sum()
+}
+
 /// How to start a server. Its settings are environment variables.
 pub struct Setup {
     peer: Peer,
@@ -67,6 +74,12 @@ impl Setup {
 
     pub fn with_walls(self, side: usize, is_wall: impl Fn(usize, usize) -> bool) -> Self {
         world::write(&self.home.path().join("world"), side, is_wall);
+        self
+    }
+
+    pub fn with_view_limit(self, limit: usize) -> Self {
+        let manifest = self.home.path().join("world/world.toml");
+        fs::write(&manifest, format!("view_limit = {limit}\n{}", fs::read_to_string(&manifest).unwrap())).unwrap();
         self
     }
 
@@ -195,11 +208,8 @@ impl Server {
         samples.map(|line| line.rsplit(' ').next().unwrap().parse().unwrap()).reduce(|a, b| a + b).unwrap_or(f64::NAN)
     }
 
-    /// The seconds that its threads have run, in the kernel too.
     pub fn cpu(&self) -> f64 {
-        let threads = fs::read_dir(format!("/proc/{}/task", self.process.id())).unwrap().flatten();
-        let stats = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
-        stats.map(|stat| stat.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9).sum()
+        cpu_of(self.process.id())
     }
 
     /// The part of [`Self::cpu`] that is in the kernel, to a hundredth of a second.
@@ -214,6 +224,10 @@ impl Server {
             self.send("POST", "/admin/collect", &json!({}));
         }
         sleep(Duration::from_secs(1));
+        self.resident()
+    }
+
+    pub fn resident(&self) -> f64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
         let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
         resident.unwrap().parse::<f64>().unwrap() * 1024.0

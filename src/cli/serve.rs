@@ -167,6 +167,7 @@ fn options(settings: &Settings, address: SocketAddr) -> Outcome<Options> {
         linger_ms: settings.linger_ms,
         answer_ms: settings.answer_ms,
         node: node_name(address),
+        socket_url: settings.socket_url.clone(),
         ..Options::default()
     })
 }

@@ -23,7 +23,8 @@ use crate::{
 const DEFAULTS: &str = include_str!("../../config/dormouse.toml");
 
 /// The settings that have no default, and so only a comment in [`DEFAULTS`]. Each is a string.
-const UNSET: [&str; 6] = ["admin_token", "nats", "nats_ca", "nats_certificate", "nats_credentials", "nats_key"];
+const UNSET: [&str; 7] =
+    ["admin_token", "nats", "nats_ca", "nats_certificate", "nats_credentials", "nats_key", "socket_url"];
 
 /// The settings that come in tables of the user's naming, such as `[providers.google]`, with their defaults.
 const NAMED: &str = r#"
@@ -83,6 +84,7 @@ pub struct Settings {
     pub nats: Option<String>,
     #[serde(flatten)]
     pub nats_files: NatsFiles,
+    pub socket_url: Option<String>,
     pub threads: usize,
     pub save_every_ms: Millis,
     pub history: bool,
@@ -142,6 +144,12 @@ impl Settings {
         }
         if self.database.trim().is_empty() {
             return Err("`database` must be a SQLite file, a postgres:// URL, or `memory`".into());
+        }
+        let is_socket = |text: &str| url::Url::parse(text).is_ok_and(|url| ["ws", "wss"].contains(&url.scheme()));
+        if let Some(wrong) = self.socket_url.as_ref().filter(|text| !is_socket(text)) {
+            return Err(format!(
+                "`socket_url` must be a WebSocket's URL, such as wss://a.example.com/ws, not `{wrong}`"
+            ));
         }
         self.net.check()
     }

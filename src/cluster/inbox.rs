@@ -80,7 +80,8 @@ impl Inbox {
         }
         for message in messages {
             match message {
-                NodeMessage::Tell { streams, notices } => gateway.sessions.lock().tell(from, &streams, &notices),
+                NodeMessage::Tell { to, notices } => gateway.sessions.lock().tell(from, &to, notices),
+                NodeMessage::Follow { stream, feed } => gateway.sessions.lock().follow(from, stream, feed),
                 NodeMessage::Answer(answer) => _ = gateway.sessions.lock().answer(answer),
                 NodeMessage::Attached(key, player) => gateway.on_attached(from, key, player),
                 NodeMessage::Moved(key) => gateway.on_moved(key),

@@ -20,6 +20,7 @@ use crate::{
 pub const MANIFEST: &str = "world.toml";
 pub const MAX_ZONES: usize = 4096;
 pub const MAX_VIEW_RADIUS: u64 = 128;
+const MAX_VIEW_LIMIT: u64 = 10_000;
 const LATEST_EDITION: u64 = 2;
 const USUAL_VIEW_RADIUS: u32 = 16;
 
@@ -33,6 +34,7 @@ pub struct Manifest {
     pub player: Option<(Name, Spot)>,
     pub start: Option<(Name, Tile, Spot)>,
     pub view_radius: u32,
+    pub view_limit: Option<u32>,
     pub kit: KitKeys,
     pub min_version: Option<semver::Version>,
     pub update_url: Option<String>,
@@ -68,6 +70,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         "player",
         "start",
         "view_radius",
+        "view_limit",
         "client",
         "zones",
         "items",
@@ -82,6 +85,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
     let player = world.need("player", "\"hero\"", problems);
     let start = world.need("start", "{ zone = \"meadow\", x = 5, y = 5 }", problems);
     let view_radius = world.get("view_radius").and_then(|node| node.whole(1..=MAX_VIEW_RADIUS, problems));
+    let view_limit = world.get("view_limit").and_then(|node| node.whole(1..=MAX_VIEW_LIMIT, problems));
     let edition = world
         .get("edition")
         .map_or(1, |node| node.whole(1..=LATEST_EDITION, problems).unwrap_or(LATEST_EDITION)) as u32;
@@ -94,6 +98,7 @@ pub fn read(source: &mut Source, problems: &mut Problems) -> Manifest {
         player: player.and_then(|node| Some((node.text(problems)?.into(), node.at.clone()))),
         start: start.and_then(|node| place(node, problems)),
         view_radius: view_radius.map_or(USUAL_VIEW_RADIUS, |radius| radius as u32),
+        view_limit: view_limit.map(|limit| limit as u32),
         kit: KitKeys { names: world.get("kit").cloned(), settings: world.get("kit_settings").cloned() },
         min_version: client.and_then(|client| version(client.get("min_version")?, problems)),
         update_url: client.and_then(|client| url(client.get("update_url")?, problems)),

@@ -185,6 +185,7 @@ fn define(
         name: manifest.name.clone(),
         edition: manifest.edition,
         view_radius: manifest.view_radius,
+        view_limit: manifest.view_limit,
         zones: manifest.zones.keys().map(|zone| (zone.clone(), size(zone))).collect(),
         templates: templates.spawnable.clone(),
         abstracts: templates

@@ -123,7 +123,7 @@ impl Clock {
 impl ZoneContent {
     pub fn zone_notice(&self, name: &Name) -> Notice {
         let (width, height) = (self.terrain.width(), self.terrain.height());
-        ServerMessage::Zone { name: name.clone(), width, height, map: self.map_url.clone() }.into()
+        ServerMessage::Zone { name: name.clone(), width, height, map: self.map_url.clone(), socket_url: None }.into()
     }
 }
 

@@ -45,6 +45,8 @@ pub struct Definitions {
     pub(crate) start_zone: Name,
     pub(crate) start: Tile,
     pub(crate) view_radius: u32,
+    /// The most other players that one client is shown.
+    pub(crate) view_limit: Option<u32>,
     /// Each zone's width and height.
     pub(crate) zones: BTreeMap<Name, (u32, u32)>,
     /// The zones that exist only as copies.

@@ -1,10 +1,10 @@
 //! The socket's messages.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Map, Name, Priority, Refusal, Tile, TileUpdate, Value};
+use super::{Id, Map, Name, Refusal, Tile, TileUpdate, Value};
 
 /// The protocol's version, as a client names it in `hello`.
 pub const PROTOCOL: u32 = 1;
@@ -53,6 +53,9 @@ pub enum ServerMessage {
         width: u32,
         height: u32,
         map: String,
+        /// In a cluster, the socket of the zone's own node, if the client is on another.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        socket_url: Option<Name>,
     },
     /// Cells that have been painted over the zone's map.
     Tiles {
@@ -191,6 +194,16 @@ impl ServerMessage {
         if fresh { Self::Spawn { id, template, x, y, state } } else { Self::Appear { id, template, x, y, state } }
     }
 
+    /// Another entity that had a hand in it, and that its client would want to see.
+    pub fn other_party(&self) -> Option<Id> {
+        match self {
+            Self::HealthLoss { by, .. } | Self::Die { by, .. } => *by,
+            Self::Panel { from, .. } | Self::ActionRequested { from, .. } => Some(*from),
+            Self::Traded { with, .. } => Some(*with),
+            _ => None,
+        }
+    }
+
     /// The entity whose stream of messages this belongs to.
     pub fn about(&self) -> Option<Id> {
         match self {
@@ -207,48 +220,5 @@ impl ServerMessage {
             | Self::Despawn { id } => Some(*id),
             _ => None,
         }
-    }
-}
-
-/// A message on its way to any number of clients, encoded at most once.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Notice {
-    pub message: ServerMessage,
-    pub priority: Priority,
-    #[serde(skip)]
-    json: OnceLock<String>,
-}
-
-impl Notice {
-    pub fn new(message: ServerMessage, priority: Priority) -> Self {
-        Self { message, priority, json: OnceLock::new() }
-    }
-
-    pub fn json(&self) -> &str {
-        self.json.get_or_init(|| serde_json::to_string(&self.message).expect("every key is a string"))
-    }
-}
-
-impl PartialEq for Notice {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.message, self.priority) == (&other.message, other.priority)
-    }
-}
-
-impl From<ServerMessage> for Notice {
-    fn from(message: ServerMessage) -> Self {
-        Self::new(message, Priority::Normal)
-    }
-}
-
-/// Where one client's messages go: a socket's outbox, another node, or a test.
-pub trait Sink: Send + Sync + 'static {
-    /// Takes a message without waiting. It is called from any thread, and must not call into the world.
-    /// After a [`ServerMessage::Error`], the sink closes and ignores the rest.
-    fn deliver(&self, notice: &Notice);
-
-    /// As [`Sink::deliver`], for several `move` messages.
-    fn deliver_steps(&self, steps: &[Notice]) {
-        steps.iter().for_each(|step| self.deliver(step));
     }
 }

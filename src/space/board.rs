@@ -12,7 +12,7 @@ use super::{
     portals::Portals,
     seen::{EntityFlags, Seen},
     sight::{ChunkAt, Sight},
-    viewer::Viewer,
+    viewer::Group,
     watch::{Of, Watcher},
 };
 use crate::model::{Area, DenseMap, Id, ListQuery, Listed, Name, Page, Tile, Value};
@@ -30,7 +30,7 @@ pub struct Entry {
 pub struct Chunk {
     pub players: Vec<Id>,
     pub others: Vec<Id>,
-    pub viewers: Vec<Rc<Viewer>>,
+    pub viewers: Vec<Rc<Group>>,
     pub watching_players: Vec<Rc<Watcher>>,
     pub watching_any: Vec<Rc<Watcher>>,
 }

@@ -1,22 +1,20 @@
-//! One client's place in a zone.
+//! One client's place in a zone, and the clients that share a place.
 
-use std::{cell::Cell, sync::Arc};
+use std::{cell::RefCell, sync::Arc};
 
-use super::seen::Seen;
+use super::fanout::Fanout;
 use crate::model::{Area, Id, Sink};
 
+#[derive(Clone)]
 pub struct Viewer {
     /// The player's entity, or a spectator's visit.
     pub id: Id,
     pub sink: Arc<dyn Sink>,
-    pub chunks: Cell<Area>,
-    /// The tiles that a spectator asked for.
-    pub spectating: Option<Area>,
+    pub chunks: Area,
 }
 
-impl Viewer {
-    /// Players hear of global entities from the world, wherever they are.
-    pub fn cares_for(&self, seen: &Seen) -> bool {
-        !seen.template.global || self.spectating.is_some()
-    }
+/// The viewers that are filed under one chunk, and so see the same ones.
+pub struct Group {
+    pub chunks: Area,
+    pub members: RefCell<Fanout>,
 }

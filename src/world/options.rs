@@ -21,6 +21,8 @@ pub struct Options {
     pub max_copies: usize,
     /// What this process is called in `/admin/zones`.
     pub node: String,
+    /// Where a client can open a socket on this very node.
+    pub socket_url: Option<String>,
     /// The time to begin at.
     pub now: Millis,
     pub witness: Option<Arc<dyn Witness>>,
@@ -36,6 +38,7 @@ impl Default for Options {
             answer_ms: 30_000,
             max_copies: MAX_OPEN_COPIES,
             node: "local".into(),
+            socket_url: None,
             now,
             witness: None,
         }

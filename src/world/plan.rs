@@ -84,6 +84,10 @@ pub fn live_changes(old: &Content, new: &Content) -> Vec<String> {
     if was.view_radius != now.view_radius {
         plan.push(format!("Change `view_radius` from {} to {}.", was.view_radius, now.view_radius));
     }
+    if was.view_limit != now.view_limit {
+        let [was, now] = [was, now].map(|it| it.view_limit.map_or("none".into(), |limit| limit.to_string()));
+        plan.push(format!("Change `view_limit` from {was} to {now}."));
+    }
     if was.edition != now.edition {
         plan.push(format!("Change the edition from {} to {}.", was.edition, now.edition));
     }

@@ -1,6 +1,7 @@
 //! What the registry does with one entity's report: the board, then the clients, then the watchers.
 
 use std::{
+    mem::take,
     rc::Rc,
     sync::{Arc, atomic::Ordering::Relaxed},
 };
@@ -11,24 +12,25 @@ use super::{
 };
 use crate::{
     entity::{Chain, Client, Errand, Exit, GlobalNews, Mail, Meters, Note, Rare, Report, Start},
-    model::{Area, Event, Id, Map, Name, Notice, ServerMessage, Tile, Value},
+    model::{Area, Event, Id, Map, Millis, Name, Notice, ServerMessage, Tile, Value},
     space::{
-        Board, ChunkAt, EntityFlags, MoveBatch, Movement, Seen, Sensed, TemplateInfo, View, Viewers, Watchers,
-        notify_watchers,
+        Board, ChunkAt, EntityFlags, Movement, Seen, Sensed, TemplateInfo, View, Viewers, Watchers, notify_watchers,
     },
 };
+
+/// For how long after their last dealing two players are shown to each other, whatever the `view_limit`.
+const DEALING_MS: Millis = 30_000;
 
 /// A report's notes, sorted by who they are for.
 #[derive(Default)]
 struct Sorted {
     /// Each with whether it is only for the entity's own client.
     notices: Vec<(Notice, bool)>,
-    /// How many notices come before the first move.
-    before_moving: Option<usize>,
     /// The last tile moved to, and whether by a step.
     moved: Option<(Tile, bool)>,
     published: Vec<Event>,
     personal: Vec<(Id, Name, Option<Value>)>,
+    approached: Option<Id>,
     watch_changed: bool,
     doze: Option<Name>,
 }
@@ -46,8 +48,6 @@ struct Filed {
 pub struct Publisher {
     pub viewers: Viewers,
     pub watchers: Watchers,
-    /// An answer waits for its chain, and so follows its step.
-    moves: MoveBatch<Option<Chain>>,
     /// What the report in hand has led watches to sense.
     sensed: Vec<Sensed>,
 }
@@ -62,21 +62,24 @@ struct Publishing<'a> {
 }
 
 impl Publisher {
+    pub fn new(board: &Board, view_limit: Option<u32>) -> Self {
+        Self { viewers: Viewers::new(board, view_limit), ..Self::default() }
+    }
+
     pub fn publish(&mut self, zone: &Rc<Scheduler>, Report { id, notes, flags, view, rare, chain }: Report) {
         let board = &mut *zone.state.board.borrow_mut();
         if !board.entries.contains_key(&id) {
             return;
         }
         let is_rare = rare.is_some();
-        let is_lone_step = matches!(notes[..], [Note::Move { .. }]) && view.is_none() && !is_rare;
-        if !is_lone_step || self.moves.is_full() {
-            self.deliver_moves(board);
-        }
         let Rare { listing, recast, greeting, exit } = rare.map_or_else(Rare::default, |rare| *rare);
         let mut report = Publishing { zone, board, publisher: self, id, chain };
         let mut sorted = report.sort(notes);
         listing.into_iter().for_each(|why| report.admit(why, &mut sorted));
-        let filed = report.show(flags, view, &mut sorted, is_lone_step);
+        if report.publisher.viewers.are_limited() {
+            report.note_dealings(&sorted);
+        }
+        let filed = report.show(flags, view, &mut sorted);
         recast.into_iter().for_each(|template| report.change_template(template));
         greeting.into_iter().for_each(|(client, private)| report.greet(client, &private));
         if let Some(behavior) = sorted.doze.take() {
@@ -88,11 +91,6 @@ impl Publisher {
         if is_rare || sorted.watch_changed || flags.character {
             self.measure(board, &zone.state.meters);
         }
-    }
-
-    /// Must come before anything else is told to a viewer, and before any viewer comes or goes.
-    pub fn deliver_moves(&mut self, board: &Board) {
-        self.moves.deliver(board, &self.viewers);
     }
 
     pub fn subscriptions(&self) -> usize {
@@ -118,27 +116,29 @@ impl Publishing<'_> {
         self.announce(why == Start::Fresh, why != Start::Travelled);
     }
 
-    /// Updates the board, and tells those who see the entity. A lone step may wait to go with others.
-    fn show(&mut self, flags: EntityFlags, view: Option<Arc<View>>, sorted: &mut Sorted, is_lone_step: bool) -> Filed {
-        let entry = self.board.entries.get_mut(&self.id).expect("a report is published only for one on the board");
-        let (was_in, was_alive, is_global) = (entry.chunk, entry.seen.flags.alive, entry.seen.template.global);
-        let tile = sorted.moved.map_or(entry.seen.tile, |(tile, _)| tile);
+    /// Updates the board, and tells those who see the entity.
+    fn show(&mut self, flags: EntityFlags, view: Option<Arc<View>>, sorted: &mut Sorted) -> Filed {
+        let id = self.id;
+        let entry = self.board.entries.get_mut(&id).expect("a report is published only for one on the board");
+        let (was_in, was_at, was_alive) = (entry.chunk, entry.seen.tile, entry.seen.flags.alive);
+        let (tile, is_global) = (sorted.moved.map_or(was_at, |(tile, _)| tile), entry.seen.template.global);
         if let Some(view) = view {
             entry.seen.view = view;
         }
-        let is_in = self.board.update(self.id, tile, flags);
-        let Publisher { viewers, moves, .. } = self.publisher;
-        if !is_lone_step || is_in != was_in || is_global {
-            moves.deliver(self.board, viewers);
-            self.tell_viewers(was_in, sorted);
-        } else if viewers.of_chunk(self.board, is_in).next().is_some() {
-            sorted.notices.drain(..).for_each(|(step, _)| moves.add(is_in, step, self.chain.clone()));
+        let is_in = self.board.update(id, tile, flags);
+        let public = is_global.then(|| sorted.notices.iter().filter(|(_, private)| !private));
+        let everywhere: Vec<_> = public.into_iter().flatten().map(|(notice, _)| notice.clone()).collect();
+        let viewers = &mut self.publisher.viewers;
+        viewers.tell(self.board, id, (was_at, was_in), take(&mut sorted.notices));
+        for (player, name, entry) in sorted.personal.drain(..) {
+            viewers.personalize(&self.board.entries[&id].seen, [was_in, is_in], player, &name, entry);
         }
         if is_in != was_in {
-            let Publisher { viewers, sensed, .. } = self.publisher;
-            viewers.follow(self.board, self.id, is_in, sensed);
-            viewers.rouse(self.board, self.id, sensed);
+            viewers.cross(self.board, id, was_in, self.zone.state.clock.now(), &mut self.publisher.sensed);
             self.show_painted(Some(self.board.sight.seen_from(was_in)));
+        }
+        if !everywhere.is_empty() {
+            self.tell_everywhere(&self.board.entries[&id].seen, everywhere, false);
         }
         Filed { was_in, is_in, tile, life_changed: was_alive != flags.alive }
     }
@@ -162,7 +162,9 @@ impl Publishing<'_> {
     fn greet(&mut self, client: Client, private: &Map) {
         let zone = self.zone.state.content().zone_notice(&self.zone.state.name);
         let Publisher { viewers, sensed, .. } = self.publisher;
-        viewers.greet(self.board, &zone, self.id, client.sink, private, sensed);
+        viewers.detach(self.board, self.id);
+        client.sink.deliver(&zone);
+        viewers.attach(self.board, self.id, client.sink, private, self.zone.state.clock.now(), sensed);
         self.show_painted(None);
     }
 
@@ -208,7 +210,6 @@ impl Publishing<'_> {
                     sorted.notices.push((*notice, true));
                 }
                 Note::Move { to, ms } => {
-                    sorted.before_moving.get_or_insert(sorted.notices.len());
                     sorted.moved = Some((to, ms > 0));
                     sorted.notices.push((ServerMessage::Move { id, x: to.x, y: to.y, ms }.into(), false));
                 }
@@ -220,40 +221,23 @@ impl Publishing<'_> {
                     sorted.watch_changed = true;
                 }
                 Note::Doze(behavior) => sorted.doze = Some(behavior),
+                Note::Approach(other) => sorted.approached = Some(other),
                 Note::Detach => self.publisher.viewers.detach(board, id),
             }
         }
         sorted
     }
 
-    /// Those who have both chunks get every notice, and those who have one get `appear` or `disappear`.
-    fn tell_viewers(&mut self, was_in: ChunkAt, sorted: &mut Sorted) {
-        let (board, id) = (&*self.board, self.id);
-        let entry = &board.entries[&id];
-        let (seen, is_in) = (&entry.seen, entry.chunk);
-        let mut disappear = None;
-        for viewer in self.publisher.viewers.seeing(board, seen, was_in) {
-            let own = viewer.id == id;
-            let keeps_it = is_in == was_in || own || viewer.chunks.get().contains(is_in);
-            let heard = if keeps_it { sorted.notices.len() } else { sorted.before_moving.unwrap_or(0) };
-            for (notice, _) in sorted.notices[..heard].iter().filter(|(_, private)| own || !private) {
-                viewer.sink.deliver(notice);
-            }
-            if !keeps_it {
-                viewer.sink.deliver(disappear.get_or_insert_with(|| ServerMessage::Disappear { id }.into()));
-            }
-        }
-        for (player, name, entry) in sorted.personal.drain(..) {
-            self.publisher.viewers.personalize(seen, [was_in, is_in], player, &name, entry);
-        }
-        if is_in != was_in {
-            let gaining =
-                self.publisher.viewers.seeing(board, seen, is_in).filter(|v| !v.chunks.get().contains(was_in));
-            self.publisher.viewers.introduce(seen, false, gaining);
-        }
-        if seen.template.global && !sorted.notices.is_empty() {
-            let public = sorted.notices.drain(..).filter(|(_, private)| !private);
-            self.tell_everywhere(seen, public.map(|(notice, _)| notice).collect(), false);
+    /// Shows the players that a report names to each other, before either is told what happened.
+    fn note_dealings(&mut self, sorted: &Sorted) {
+        let named = sorted.notices.iter().filter_map(|(Notice { message, .. }, _)| {
+            let other = message.other_party().or(message.about()).filter(|other| *other != self.id)?;
+            Some((other, if let ServerMessage::ActionRequested { ms, .. } = message { *ms } else { 0 }))
+        });
+        let now = self.zone.state.clock.now();
+        for (other, lasts) in named.chain(sorted.approached.map(|other| (other, 0))) {
+            let until = now.saturating_add(lasts).saturating_add(DEALING_MS);
+            self.publisher.viewers.keep_in_view(self.board, [self.id, other], now, until);
         }
     }
 
@@ -263,27 +247,21 @@ impl Publishing<'_> {
     }
 
     /// A player who signs in has come to be, as others see it, whether or not the character is new.
-    fn announce(&self, made: bool, from_nowhere: bool) {
+    fn announce(&mut self, made: bool, from_nowhere: bool) {
         let (board, id) = (&*self.board, self.id);
         let entry = &board.entries[&id];
         let fresh = made || (from_nowhere && entry.seen.flags.character);
-        self.publisher.viewers.introduce(
-            &entry.seen,
-            fresh,
-            self.publisher.viewers.seeing(board, &entry.seen, entry.chunk),
-        );
+        self.publisher.viewers.announce(board, id, fresh);
         if entry.seen.template.global {
             self.tell_everywhere(&entry.seen, Vec::new(), fresh);
         }
     }
 
     /// A global entity that travels stays in every player's view.
-    fn withdraw(&self, farewell: ServerMessage, travelling: bool) {
+    fn withdraw(&mut self, farewell: ServerMessage, travelling: bool) {
         let (board, id) = (&*self.board, self.id);
         let (entry, farewell) = (&board.entries[&id], Notice::from(farewell));
-        for viewer in self.publisher.viewers.seeing(board, &entry.seen, entry.chunk).filter(|viewer| viewer.id != id) {
-            viewer.sink.deliver(&farewell);
-        }
+        self.publisher.viewers.withdraw(board, id, farewell.clone());
         if entry.seen.template.global && !travelling {
             self.zone.state.host.global(GlobalNews { id, now: None, notices: vec![farewell], fresh: false });
         }

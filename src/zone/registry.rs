@@ -1,8 +1,10 @@
 //! The chunk registry: one actor for each zone, and the zone's only door to other threads.
 
 use std::{
+    mem::replace,
     rc::Rc,
     sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
 };
 
 use actix::{Actor, ActorContext, Addr, ArbiterHandle, AsyncContext, Context, Handler, Message, fut::wrap_future};
@@ -24,6 +26,9 @@ use crate::{
     },
     space::{Board, Sight},
 };
+
+/// How soon after players have moved the views that a `view_limit` cuts short are chosen again.
+const REVIEW_AFTER: Duration = Duration::from_millis(100);
 
 /// What the world asks of a zone. A [`Chain`] in it is held until the zone has done all that follows.
 pub enum Call {
@@ -65,6 +70,7 @@ impl Message for Posted {
 pub struct Registry {
     zone: Rc<Scheduler>,
     publisher: Publisher,
+    review_planned: bool,
 }
 
 impl Actor for Registry {
@@ -87,10 +93,9 @@ impl Registry {
     ) -> Addr<Self> {
         let build = move |context: &mut Context<Self>| {
             let state = ZoneState::new(name, content, host, (clock, seed), meters);
-            Self {
-                zone: Rc::new(Scheduler::new(state, context.address().recipient())),
-                publisher: Publisher::default(),
-            }
+            let publisher = Publisher::new(&state.board.borrow(), state.content().rules.definitions.view_limit);
+            let zone = Rc::new(Scheduler::new(state, context.address().recipient()));
+            Self { zone, publisher, review_planned: false }
         };
         match arbiter {
             Some(arbiter) => Self::start_in_arbiter(arbiter, build),
@@ -166,20 +171,33 @@ impl Registry {
                 News::Missed(missed) => self.deliver(missed.0, missed.1, missed.2),
             }
         }
-        self.publisher.deliver_moves(&self.zone.state.board.borrow());
+    }
+
+    fn plan_review(&mut self, context: &mut Context<Self>) {
+        if self.publisher.viewers.needs_review() && !replace(&mut self.review_planned, true) {
+            context.run_later(REVIEW_AFTER, |registry, context| {
+                count_activity();
+                let zone = &registry.zone.state;
+                registry.publisher.viewers.review_some(&zone.board.borrow(), zone.clock.now());
+                registry.review_planned = false;
+                registry.plan_review(context);
+            });
+        }
     }
 
     fn apply_reload(&mut self, content: ZoneContent, changes: &Arc<ReloadChanges>, chain: &Chain) {
         let sight = Sight::new(content.rules.definitions.view_radius);
+        let view_limit = content.rules.definitions.view_limit;
         let painted = self.zone.state.terrain.borrow().painted();
         let resend_zone = self.zone.state.set_ground(&content.terrain, painted)
             || content.map_url != self.zone.state.content().map_url
+            || view_limit != self.zone.state.content().rules.definitions.view_limit
             || sight != self.zone.state.board.borrow().sight;
         if resend_zone {
             let mut board = self.zone.state.board.borrow_mut();
             board.rechunk(sight);
             self.publisher.watchers.resubscribe(&mut board);
-            self.publisher.viewers.start_over(&board, &content.zone_notice(&self.zone.state.name));
+            self.publisher.viewers.start_over(&board, view_limit, &content.zone_notice(&self.zone.state.name));
             for viewer in self.publisher.viewers.spectators() {
                 show_painted(viewer, None, sight, &self.zone.state.terrain.borrow());
             }
@@ -262,15 +280,17 @@ impl Handler<Posted> for Registry {
             }
         }
         scheduler.after_turn();
+        self.plan_review(context);
     }
 }
 
 impl Handler<NewsWaiting> for Registry {
     type Result = ();
 
-    fn handle(&mut self, _: NewsWaiting, _: &mut Context<Self>) {
+    fn handle(&mut self, _: NewsWaiting, context: &mut Context<Self>) {
         count_activity();
         self.read_news();
         self.zone.after_turn();
+        self.plan_review(context);
     }
 }

@@ -17,7 +17,7 @@ fn notices(tiles: &[TileUpdate]) -> impl Iterator<Item = Notice> {
 
 /// All in a viewer's chunks but those that it had `before`.
 pub fn show_painted(viewer: &Viewer, before: Option<Area>, sight: Sight, terrain: &ZoneTerrain) {
-    let mut tiles = terrain.updates_in(sight.tiles_of(viewer.chunks.get()));
+    let mut tiles = terrain.updates_in(sight.tiles_of(viewer.chunks));
     tiles.retain(|tile| before.is_none_or(|known| !known.contains(sight.chunk_of(Tile::new(tile.x, tile.y)))));
     notices(&tiles).for_each(|notice| viewer.sink.deliver(&notice));
 }
@@ -28,7 +28,6 @@ pub fn announce_painted(tiles: Vec<TileUpdate>, board: &Board, viewers: &Viewers
         by_chunk.entry(board.sight.chunk_of(Tile::new(tile.x, tile.y))).or_default().push(tile);
     }
     for (chunk, tiles) in by_chunk {
-        notices(&tiles)
-            .for_each(|notice| viewers.of_chunk(board, chunk).for_each(|viewer| viewer.sink.deliver(&notice)));
+        notices(&tiles).for_each(|notice| viewers.tell_chunk(board, chunk, notice));
     }
 }

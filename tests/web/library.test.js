@@ -29,18 +29,20 @@ async function assertTruePicture(server, game) {
   await until(() => compare().catch(() => false)).catch(compare);
 }
 
-for (const binary of [true, false]) {
-  test(`the mirror ends as the server's picture, ${binary ? "in binary" : "in JSON"}`, async (t) => {
+for (const protocol of ["dormouse.binary.2", "dormouse.binary.1", ""]) {
+  test(`the mirror ends as the server's picture, in ${protocol || "JSON"}`, async (t) => {
     const server = await startMeadow(t);
-    const protocols = [];
+    const [protocols, binary] = [[], protocol !== ""];
     class Spy extends WebSocket {
-      constructor(...args) {
-        super(...args);
+      constructor(url, offers) {
+        super(url, offers.slice(offers.indexOf(protocol)));
         this.on("open", () => protocols.push(this.protocol));
       }
     }
     const ann = await server.join({ guest: "ann", binary, WebSocket: Spy });
     const bob = await server.join("bob");
+    // Enough of them to be told together.
+    for (const name of ["cy", "di", "ed"]) await server.join(name);
     const random = seeded(7);
     const things = [];
     const tile = () => ({ x: random(15), y: random(15) });
@@ -58,7 +60,7 @@ for (const binary of [true, false]) {
     for (let round = 0; round < 60; round++) await Promise.all([deeds[random(deeds.length)](), sleep(random(40))]);
 
     await assertTruePicture(server, ann);
-    assert.deepEqual(protocols, [binary ? "dormouse.binary.1" : ""]);
+    assert.deepEqual(protocols, [protocol]);
   });
 }
 

@@ -36,11 +36,12 @@ export function replay({ binary, frames }) {
   return { events, entities: Object.fromEntries(inView.map((it) => [it.id, [it.template, it.x, it.y, it.state]])) };
 }
 
-async function record(t, binary) {
+async function record(t, file, protocol) {
+  const binary = Boolean(protocol);
   const [server, frames, chance] = [await startMeadow(t), [], seeded(7)];
   class Recorder extends WebSocket {
-    constructor(...args) {
-      super(...args);
+    constructor(url) {
+      super(url, protocol);
       this.on("message", (data) => frames.push(Buffer.from(data).toString(binary ? "base64" : "utf8")));
     }
   }
@@ -75,10 +76,11 @@ async function record(t, binary) {
   const { entities } = await server.admin("GET", "/entities");
   const places = entities.filter(({ id }) => id !== far.id).map(({ id, template, x, y }) => [id, [template, x, y]]);
   const recording = { binary, frames, places: Object.fromEntries(places) };
-  writeFiles(STREAMS, { [binary ? "binary.json" : "text.json"]: `${JSON.stringify(recording, null, 1)}\n` });
+  writeFiles(STREAMS, { [file]: `${JSON.stringify(recording, null, 1)}\n` });
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const { test } = await import("node:test");
-  for (const binary of [true, false]) test(`record, with binary ${binary}`, (t) => record(t, binary));
+  const protocols = { "binary.json": "dormouse.binary.1", "binary2.json": "dormouse.binary.2", "text.json": undefined };
+  for (const [file, protocol] of Object.entries(protocols)) test(`record ${file}`, (t) => record(t, file, protocol));
 }

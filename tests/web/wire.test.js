@@ -15,8 +15,15 @@ test("the decoder keeps its slots from frame to frame", () => {
   assert.deepEqual(decoder.decode(bytes("0a 00 00 80 80 80 80 80 01")), [move(0, 0, 2 ** 35)]);
 });
 
+test("a track fills any slot, and yields nothing", () => {
+  const decoder = new BinaryDecoder();
+  assert.deepEqual(decoder.decode(bytes("8c 7d 0c 09 ac 02 a8 03 03 31 2d 37")), []);
+  assert.deepEqual(decoder.decode(bytes("83 7d")), [{ type: "move", id: "1-7", x: 13, y: 10, ms: 424 }]);
+  assert.throws(() => decoder.decode(bytes("03")));
+});
+
 test("the decoder refuses a broken stream", () => {
-  for (const hex of ["02", "0c", "19 01 41", "09 05 41", "80", "38 7b 7d", "09 01 41 0a 01"]) {
+  for (const hex of ["02", "0c", "0d", "19 01 41", "09 05 41", "80", "38 7b 7d", "09 01 41 0a 01"]) {
     assert.throws(() => new BinaryDecoder().decode(bytes(hex)), Error, hex);
   }
 });
@@ -39,18 +46,22 @@ function scriptedLink(t) {
   const sockets = [];
   class Socket {
     sent = [];
-    constructor() {
+    constructor(url) {
+      this.url = url;
       sockets.push(this);
     }
     send(text) {
       this.sent.push(JSON.parse(text).type);
     }
-    close() {}
+    close() {
+      this.closed = true;
+    }
     say(...messages) {
       this.onmessage({ data: JSON.stringify(messages) });
     }
   }
   const owner = { hello: () => ({ type: "hello" }), receive() {}, lost: t.mock.fn(), ended: t.mock.fn() };
+  owner.isIdle = () => true;
   const link = new Link(new URL("ws://127.0.0.1/ws"), { Socket, binary: false }, owner);
   link.open();
   sockets[0].say({ type: "welcome" });
@@ -88,4 +99,30 @@ test("closing while away ends the retries", (t) => {
   link.close();
   timeUntil(() => sockets.length > 1);
   assert.deepEqual([sockets.length, owner.ended.mock.calls.map((call) => call.arguments)], [1, [[null]]]);
+});
+
+test("it moves to its zone's node at a quiet moment, and stays if that cannot be reached", (t) => {
+  const { link, owner, sockets, timeUntil } = scriptedLink(t);
+  const zone = { type: "zone", socket_url: "ws://127.0.0.2/ws" };
+  sockets[0].say(zone);
+  timeUntil(() => sockets.length === 2);
+  sockets[1].onerror();
+  void link.request({ type: "set" });
+  sockets[0].say(zone);
+  t.mock.timers.tick(5000);
+  assert.deepEqual([sockets.length, sockets[0].sent], [2, ["set"]]);
+
+  sockets[0].say({ type: "accepted", req: 1 });
+  timeUntil(() => sockets.length === 3);
+  sockets[2].onopen();
+  link.send({ type: "cancel" });
+  assert.deepEqual([sockets[2].url, sockets[2].sent, sockets[0].closed], [zone.socket_url, ["hello", "cancel"], undefined]);
+  // A URL that leads to a proxy may give the same advice again.
+  sockets[2].say({ type: "welcome" }, zone);
+  t.mock.timers.tick(5000);
+  assert.deepEqual([sockets.length, sockets[0].closed, owner.lost.mock.callCount()], [3, true, 0]);
+
+  sockets[2].onclose();
+  timeUntil(() => sockets.length === 4);
+  assert.equal(sockets[3].url, "ws://127.0.0.1/ws");
 });

@@ -1,14 +1,15 @@
-export const BINARY_PROTOCOL = "dormouse.binary.1";
+/** The better first. An older server knows only the other. */
+export const BINARY_PROTOCOLS = ["dormouse.binary.2", "dormouse.binary.1"];
 
-const [JSON_OP, NAME_OP, PLACE_OP, PACE_OP] = [8, 9, 10, 11];
+const [JSON_OP, NAME_OP, PLACE_OP, PACE_OP, TRACK_OP] = [8, 9, 10, 11, 12];
 const STEP_X = [0, 1, 1, 1, 0, -1, -1, -1];
 const STEP_Y = [-1, -1, 0, 1, 1, 1, 0, -1];
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Reads the binary frames of one connection. */
+/** Reads the binary frames of one connection, in either subprotocol. */
 export class BinaryDecoder {
-  /** @type {{id: string, x: number, y: number, straight: number, diagonal: number}[]} */
-  #slots = [];
+  /** @type {Map<number, {id: string, x: number, y: number, straight: number, diagonal: number}>} */
+  #slots = new Map();
 
   /** Throws if the stream is broken. @param {Uint8Array} bytes @returns {any[]} The frame's messages. */
   decode(bytes) {
@@ -32,11 +33,13 @@ export class BinaryDecoder {
       const head = number();
       const op = head % 16;
       const n = Math.floor(head / 16);
-      const slot = this.#slots[n];
+      const slot = this.#slots.get(n);
       if (op === JSON_OP) {
         messages.push(JSON.parse(text(n)));
-      } else if (op === NAME_OP && n <= this.#slots.length) {
-        this.#slots[n] = { id: text(number()), x: 0, y: 0, straight: 0, diagonal: 0 };
+      } else if (op === NAME_OP && n <= this.#slots.size) {
+        this.#slots.set(n, { id: text(number()), x: 0, y: 0, straight: 0, diagonal: 0 });
+      } else if (op === TRACK_OP) {
+        this.#slots.set(n, { x: number(), y: number(), straight: number(), diagonal: number(), id: text(number()) });
       } else if (slot && op === PACE_OP) {
         slot.straight = number();
         slot.diagonal = number();

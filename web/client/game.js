@@ -123,6 +123,7 @@ export class Game extends Emitter {
         }),
         receive: (messages) => this.#receive(messages),
         hasNewToken: () => this.account.replaces(token),
+        isIdle: () => !this.#questions.size && !this.me.isMoving(),
         lost: () => this.#setStatus("reconnecting"),
         ended: (why) => {
           clearTimeout(this.#mapRetry);

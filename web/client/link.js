@@ -1,4 +1,4 @@
-import { BINARY_PROTOCOL, BinaryDecoder } from "./binary.js";
+import { BINARY_PROTOCOLS, BinaryDecoder } from "./binary.js";
 import { Refusal, cancelled, disconnected } from "./refusal.js";
 
 /**
@@ -6,6 +6,7 @@ import { Refusal, cancelled, disconnected } from "./refusal.js";
  * @property {() => object} hello
  * @property {(messages: any[]) => void} receive One frame, without its answers.
  * @property {() => boolean} hasNewToken Whether a token other than the last `hello`'s is, or is about to be, at hand.
+ * @property {() => boolean} isIdle Whether a change of socket would interrupt nothing.
  * @property {() => void} lost The socket dropped, and the link will try again.
  * @property {(why: Refusal | null) => void} ended For good; null after `close`.
  */
@@ -17,6 +18,8 @@ const STABLE_MS = 10_000;
 /** After two such spans with no frame the server is asked for a sign of life, and after a third it is given up. */
 const SILENCE_MS = 8000;
 const GOODBYE_MS = 2000;
+/** How often it looks for a quiet moment to move to its zone's own node. */
+const MOVE_AFTER_MS = 1000;
 /** Errors that another try would only repeat, or where it would undo what a newer session or the staff did. */
 const FINAL_ERRORS = ["bad_token", "banned", "outdated", "removed", "replaced"];
 
@@ -31,8 +34,16 @@ export async function findWebSocket() {
 export const retryDelay = (failures) =>
   Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures) * (0.5 + Math.random() / 2);
 
+/** @param {WebSocket | null} socket */
+function hangUp(socket) {
+  if (!socket) return;
+  socket.onopen = socket.onclose = socket.onmessage = null;
+  socket.close();
+}
+
 /** A socket that pairs requests with answers, and replaces itself when it drops. */
 export class Link {
+  #url;
   #connect;
   #owner;
   /** @type {WebSocket | null} */
@@ -49,15 +60,26 @@ export class Link {
   #silences = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} The next retry, or the next check for silence. */
   #timer;
+  /** @type {string | undefined} Where the socket goes, if that is a zone's own node. */
+  #movedTo;
+  /** Calls off a move to another node. */
+  #stay = () => {};
 
   /** @param {URL} url @param {{Socket: typeof WebSocket, binary: boolean}} options @param {LinkOwner} owner */
   constructor(url, { Socket, binary }, owner) {
-    this.#connect = () => new Socket(url.href, binary ? [BINARY_PROTOCOL] : []);
+    this.#url = url.href;
+    this.#connect = (/** @type {string} */ href) => new Socket(href, binary ? BINARY_PROTOCOLS : []);
     this.#owner = owner;
   }
 
   open() {
-    const socket = (this.#socket = this.#connect());
+    this.#movedTo = undefined;
+    this.#use(this.#connect(this.#url));
+  }
+
+  /** @param {WebSocket} socket */
+  #use(socket) {
+    this.#socket = socket;
     const decoder = new BinaryDecoder();
     socket.binaryType = "arraybuffer";
     socket.onopen = () => socket.send(JSON.stringify(this.#owner.hello()));
@@ -92,11 +114,44 @@ export class Link {
         error = new Refusal(reason, message.message, { updateUrl: message.update_url });
       } else {
         if (type === "welcome") [this.#since, this.#everWelcomed] = [performance.now(), true];
+        if (type === "zone") this.#planMove(message.socket_url);
         news.push(message);
       }
     }
     this.#owner.receive(news);
     if (error) this.#drop(error);
+  }
+
+  /** The socket in use is given up only once the other is open, so a node that cannot be reached costs nothing.
+   * @param {string | undefined} url */
+  #planMove(url) {
+    this.#stay();
+    if (!url || url === this.#movedTo) return;
+    const isIdle = () => !this.#pending.size && !this.#closing && this.#owner.isIdle();
+    const timer = setTimeout(() => {
+      if (!isIdle()) return this.#planMove(url);
+      let socket;
+      try {
+        socket = this.#connect(url);
+      } catch {
+        // A page served over HTTPS may not open `ws://`.
+        return;
+      }
+      this.#stay = () => hangUp(socket);
+      socket.onerror = () => {};
+      socket.onopen = () => {
+        if (!isIdle()) return this.#planMove(url);
+        this.#movedTo = url;
+        socket.send(JSON.stringify(this.#owner.hello()));
+        clearTimeout(this.#timer);
+        // The old one stays open until the new has its `zone`, or the player could be taken to have left.
+        const old = this.#socket;
+        if (old) old.onclose = old.onmessage = null;
+        this.#stay = () => hangUp(old);
+        this.#use(socket);
+      };
+    }, MOVE_AFTER_MS);
+    this.#stay = () => clearTimeout(timer);
   }
 
   /** Browsers hide pings, so a dead connection looks just like a still world until something is asked of it. */
@@ -114,11 +169,8 @@ export class Link {
   #drop(why) {
     if (this.#ended) return;
     clearTimeout(this.#timer);
-    const socket = this.#socket;
-    if (socket) {
-      socket.onopen = socket.onclose = socket.onmessage = null;
-      socket.close();
-    }
+    this.#stay();
+    hangUp(this.#socket);
     if (this.#since !== null && performance.now() - this.#since > STABLE_MS) this.#failures = 0;
     this.#socket = this.#since = null;
     for (const { reject } of this.#pending.values()) reject(disconnected(why));

@@ -17,6 +17,9 @@ namespace Dormouse
         /// <summary>Whether to try again after this error from the server.</summary>
         bool MayRetry(Refusal why);
 
+        /// <summary>Whether a change of socket would interrupt nothing.</summary>
+        bool IsIdle { get; }
+
         /// <summary>The socket dropped, and another will be tried.</summary>
         void Lost();
 
@@ -35,6 +38,9 @@ namespace Dormouse
         /// <summary>After two such spans with no frame the server is asked for a sign of life, and after a third it is given up.</summary>
         private const double SilenceMs = 8000;
 
+        /// <summary>How often it looks for a quiet moment to move to its zone's own node.</summary>
+        private const double MoveAfterMs = 1000;
+
         /// <summary>A game that is paused does not poll. Past this much, a fresh picture is cheaper than the backlog.</summary>
         private const long MaxBacklogBytes = 32 << 20;
 
@@ -45,6 +51,12 @@ namespace Dormouse
         private readonly EventLoop loop;
         private readonly IConnectionOwner owner;
         private Attempt? attempt;
+
+        /// <summary>During a move to another node: the socket that is being opened, and then the one that was given up.</summary>
+        private Attempt? spare;
+
+        /// <summary>Where it means to move to. Each plan is an object of its own.</summary>
+        private Uri? plannedMove;
         private long nextRequest = 1;
         private int failures, silences;
         private double? welcomedAt;
@@ -62,8 +74,7 @@ namespace Dormouse
 
         public void Open()
         {
-            attempt = new Attempt(this);
-            attempt.Socket = server.Transport.Open(server.SocketUrl, binary ? FrameDecoder.BinaryProtocol : null, attempt);
+            attempt = new Attempt(this, server.SocketUrl);
             silences = 0;
             After(SilenceMs, CheckSilence);
         }
@@ -110,6 +121,30 @@ namespace Dormouse
             });
         }
 
+        private bool IsIdle => pending.Count == 0 && !closing && owner.IsIdle;
+
+        /// <summary>The socket in use is given up only once the other is open, so a node that cannot be reached costs nothing.</summary>
+        private void PlanMove(string? url)
+        {
+            spare?.Socket?.Dispose();
+            spare = null;
+            var isUsable = Uri.TryCreate(url, UriKind.Absolute, out var mine) && mine != attempt?.Url;
+            plannedMove = isUsable ? mine : null;
+            if (!isUsable) return;
+            var due = loop.Now + MoveAfterMs;
+            loop.When(() => !ReferenceEquals(plannedMove, mine) || loop.Now >= due && IsIdle, () =>
+            {
+                if (ReferenceEquals(plannedMove, mine)) spare = new Attempt(this, mine!);
+            });
+        }
+
+        private void Opened(Attempt opened)
+        {
+            if (opened == spare && IsIdle) (attempt, spare) = (opened, attempt);
+            if (opened == spare) PlanMove(opened.Url.OriginalString);
+            else if (opened == attempt) opened.Socket?.Send(owner.Hello().ToString());
+        }
+
         private void Receive(List<Message> messages)
         {
             silences = 0;
@@ -118,6 +153,7 @@ namespace Dormouse
             // Only now, so that whoever awaits an answer sees all that came with it.
             foreach (var message in messages)
             {
+                if (message.Type == "zone" && !ended) PlanMove(message.Json["socket_url"].AsString());
                 if (message.Type == "error") Drop(Refusal.Of(message.Json));
                 var isAnswer = message.Type == "accepted" || message.Type == "refused";
                 if (!isAnswer || !pending.Remove(message.Json["req"].AsLong(), out var answer)) continue;
@@ -142,6 +178,7 @@ namespace Dormouse
         private void Drop(Refusal why)
         {
             if (ended) return;
+            PlanMove(null);
             attempt?.Socket?.Dispose();
             if (loop.Now - welcomedAt > StableMs) failures = 0;
             (attempt, welcomedAt, timer) = (null, null, null);
@@ -164,16 +201,21 @@ namespace Dormouse
         /// <summary>One socket. Whatever it says after it was replaced is passed over.</summary>
         private sealed class Attempt : ISocketListener
         {
-            public ISocket? Socket;
+            public readonly Uri Url;
+            public readonly ISocket? Socket;
 
             private readonly FrameDecoder decoder = new FrameDecoder();
             private readonly Connection connection;
             private long backlogBytes;
             private bool overflowed;
 
-            public Attempt(Connection connection) => this.connection = connection;
+            public Attempt(Connection connection, Uri url)
+            {
+                (this.connection, Url) = (connection, url);
+                Socket = connection.server.Transport.Open(url, connection.binary ? FrameDecoder.BinaryProtocol : null, this);
+            }
 
-            public void Opened() => Post(() => Socket?.Send(connection.owner.Hello().ToString()));
+            public void Opened() => connection.loop.Post(() => connection.Opened(this));
 
             public void Closed(Exception? cause) => Post(() => connection.Drop(Refusal.Disconnected(cause)));
 

@@ -20,16 +20,16 @@ namespace Dormouse
         public Message(string id, Tile to, long ms) => (Type, Id, Tile, Ms, Json) = ("move", id, to, ms, Json.Null);
     }
 
-    /// <summary>Reads the frames of one connection, binary or JSON.</summary>
+    /// <summary>Reads the frames of one connection, in JSON or either binary subprotocol.</summary>
     internal sealed class FrameDecoder
     {
-        public const string BinaryProtocol = "dormouse.binary.1";
+        public const string BinaryProtocol = "dormouse.binary.2";
 
-        private const int JsonOp = 8, NameOp = 9, PlaceOp = 10, PaceOp = 11;
+        private const int JsonOp = 8, NameOp = 9, PlaceOp = 10, PaceOp = 11, TrackOp = 12;
         private static readonly int[] StepX = { 0, 1, 1, 1, 0, -1, -1, -1 }, StepY = { -1, -1, 0, 1, 1, 1, 0, -1 };
         private static readonly Encoding Utf8 = new UTF8Encoding(false, throwOnInvalidBytes: true);
 
-        private readonly List<Slot> slots = new List<Slot>();
+        private readonly Dictionary<long, Slot> slots = new Dictionary<long, Slot>();
         private byte[] bytes = Array.Empty<byte>();
         private int at;
 
@@ -51,13 +51,16 @@ namespace Dormouse
             var head = Number();
             var (op, n) = ((int)(head & 15), head >> 4);
             if (op == JsonOp) return new Message(Json.Parse(Text(n)));
-            if (op == NameOp && n == slots.Count) slots.Add(new Slot());
-            if (op > PaceOp || n >= slots.Count) throw new FormatException($"Record {op} of slot {n} is not known.");
-            var slot = slots[(int)n];
+            if (!slots.TryGetValue(n, out var slot) && (op == TrackOp || op == NameOp && n == slots.Count)) slots[n] = slot = new Slot();
+            if (op > TrackOp || slot == null) throw new FormatException($"Record {op} of slot {n} is not known.");
             switch (op)
             {
                 case NameOp:
                     (slot.Id, slot.Tile, slot.Straight, slot.Diagonal) = (Text(Number()), default, 0, 0);
+                    return null;
+                case TrackOp:
+                    slot.Tile = new Tile((int)Number(), (int)Number());
+                    (slot.Straight, slot.Diagonal, slot.Id) = (Number(), Number(), Text(Number()));
                     return null;
                 case PaceOp:
                     (slot.Straight, slot.Diagonal) = (Number(), Number());

@@ -217,6 +217,8 @@ namespace Dormouse
         bool IConnectionOwner.MayRetry(Refusal why) =>
             !FinalErrors.Contains(why.Reason) || why.Reason == "bad_token" && (passwordChanges > 0 || greetedWith != Token);
 
+        bool IConnectionOwner.IsIdle => questions.Count == 0 && !Me.IsMoving;
+
         void IConnectionOwner.Lost() => SetStatus(GameStatus.Reconnecting);
 
         void IConnectionOwner.Ended(Refusal? why)

@@ -16,6 +16,7 @@ sealed class Scripted : ITransport, ISocket
     readonly List<Json> sent = [];
     readonly Game game;
     ISocketListener socket;
+    string expectedUrl = "ws://127.0.0.1/behind/proxy/ws";
     int sockets;
     double now;
 
@@ -109,6 +110,31 @@ sealed class Scripted : ITransport, ISocket
         return Task.CompletedTask;
     }
 
+    public Task MovesToItsZonesNodeAtAQuietMoment()
+    {
+        var (old, home) = (socket, expectedUrl);
+        var arrival = Arrival.Replace("\"width\"", "\"socket_url\": \"ws://127.0.0.2/ws\", \"width\"");
+        expectedUrl = "ws://127.0.0.2/ws";
+        _ = game.Act("stop");
+        Say(arrival);
+        now += 5000;
+        game.Poll();
+        Same(sockets, 1);
+        Say($$"""{"type": "accepted", "req": {{sent[^1]["req"]}}}""");
+        TimeUntil(() => sockets == 2);
+        old.Received(Encoding.UTF8.GetBytes("""[{"type": "error", "reason": "replaced"}]"""), binary: false);
+        // A URL that leads to a proxy may give the same advice again.
+        Say(arrival);
+        now += 5000;
+        game.Poll();
+        Same((sockets, sent[^1]["type"].AsString(), game.Status), (2, "hello", GameStatus.Online));
+
+        expectedUrl = home;
+        socket.Closed(null);
+        True(TimeUntil(() => sockets == 3) < 1000);
+        return Task.CompletedTask;
+    }
+
     public Task DropsABacklogThatNobodyPolls()
     {
         var frame = Encoding.UTF8.GetBytes("[]".PadRight(1 << 20));
@@ -125,10 +151,10 @@ sealed class Scripted : ITransport, ISocket
         Same(Json.Parse(""" "\ud83d\udc2d\n\/" """).AsString(), "🐭\n/");
         foreach (var bad in new[] { "", "[1,]", "{\"a\" 1}", "1 1", "\"\\x\"", "\"\\u12", "1e999", new string('[', 100_000) })
             Throws<FormatException>(() => Json.Parse(bad));
-        foreach (var hex in new[] { "02", "0c", "190141", "090541", "80", "387b7d", "0901410a01", "0901ff" })
+        foreach (var hex in new[] { "02", "0c", "0d", "190141", "090541", "80", "387b7d", "0901410a01", "0901ff" })
             Throws<FormatException>(() => new FrameDecoder().Decode(Convert.FromHexString(hex), binary: true));
 
-        byte[][] samples = [Encoding.UTF8.GetBytes($"[{Arrival},{text}]"), Convert.FromHexString("0903312d370a0d09ac020bac02000204287b7d")];
+        byte[][] samples = [Encoding.UTF8.GetBytes($"[{Arrival},{text}]"), Convert.FromHexString("0903312d370a0d09ac020bac02000204287b7d8c7d0c09ac02a80303312d38837d")];
         var (chance, refused) = (new Random(1), 0);
         for (var round = 0; round < 20_000; round++)
         {
@@ -150,7 +176,7 @@ sealed class Scripted : ITransport, ISocket
 
     ISocket ITransport.Open(Uri url, string subprotocol, ISocketListener listener)
     {
-        Same(url.ToString(), "ws://127.0.0.1/behind/proxy/ws");
+        Same(url.ToString(), expectedUrl);
         (socket, sockets) = (listener, sockets + 1);
         listener.Opened();
         return this;

@@ -12,7 +12,10 @@ use tokio_tungstenite::{
     tungstenite::{ClientRequestBuilder, Error, http::Uri, protocol::WebSocketConfig},
 };
 
-use crate::{model::Value, net::binary::SUBPROTOCOL};
+use crate::{
+    model::Value,
+    net::binary::{SUBPROTOCOL_1, SUBPROTOCOL_2},
+};
 
 /// Sign-ins under way at once. Several share one commit, and too many would only queue.
 pub const JOINING_AT_ONCE: usize = 32;
@@ -76,7 +79,7 @@ impl Server {
         let mut request =
             ClientRequestBuilder::new(format!("ws://{}/ws", self.base).parse().expect("it parsed as http"));
         if binary {
-            request = request.with_sub_protocol(SUBPROTOCOL);
+            request = request.with_sub_protocol(SUBPROTOCOL_2).with_sub_protocol(SUBPROTOCOL_1);
         }
         // The default buffers would come to a quarter of a megabyte for each bot.
         let config = WebSocketConfig::default().read_buffer_size(4096).write_buffer_size(0);

@@ -100,8 +100,12 @@ impl Gateway {
     }
 
     pub fn on_attached(&self, from: NodeId, StreamKey { stream: id, hop, .. }: StreamKey, player: Id) {
-        match self.sessions.lock().of(id).and_then(|(_, session)| session.stream.as_mut()) {
-            Some(known) if hop > known.hop => *known = Stream { id, node: from, hop, moved_at: None },
+        let sessions = &mut *self.sessions.lock();
+        match sessions.of(id).and_then(|(visit, session)| Some((visit, session.stream.as_mut()?))) {
+            Some((visit, known)) if hop > known.hop => {
+                *known = Stream { id, node: from, hop, moved_at: None };
+                sessions.set_feed(visit, None);
+            }
             Some(_) => {}
             None => drop(self.detach(from, player, id, true)),
         }

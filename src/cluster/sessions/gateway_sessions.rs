@@ -1,7 +1,7 @@
 //! What a gateway remembers of its clients, so that each request gets exactly one answer. It does no I/O.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, VecDeque, hash_map::Entry},
     mem::replace,
     sync::Arc,
 };
@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use crate::{
     cluster::transport::{Body, NodeId, NodeMessage, Role, unavailable},
     model::{ClientMessage, Id, Name, Notice, Refusal, ServerMessage, Sink, Value},
+    space::Fanout,
     world::req_of,
 };
 
@@ -40,6 +41,8 @@ pub struct GatewaySession {
     pub role: Role,
     pub sink: Arc<dyn Sink>,
     pub stream: Option<Stream>,
+    /// The one that its stream follows.
+    feed: Option<Id>,
     /// A task is finding it a stream.
     pub seeking: bool,
     /// Where it last was.
@@ -55,12 +58,21 @@ impl GatewaySession {
     pub fn new(role: Role, sink: Arc<dyn Sink>) -> Self {
         let zone = if let Role::Spectator(zone, _) = &role { Some(zone.clone()) } else { None };
         let (waiting, sent) = Default::default();
-        Self { role, sink, stream: None, seeking: true, zone, over: false, waiting, sent }
+        Self { role, sink, stream: None, feed: None, seeking: true, zone, over: false, waiting, sent }
     }
 
     /// A spectator has no entity, and goes by its stream.
     pub fn entity(&self, stream: Id) -> Id {
         if let Role::Player(character) = &self.role { character.id } else { stream }
+    }
+
+    fn tell(&mut self, notice: &Notice) {
+        match &notice.message {
+            ServerMessage::Zone { name, .. } => self.zone = Some(name.clone()),
+            ServerMessage::Error { .. } => self.over = true,
+            _ => {}
+        }
+        self.sink.deliver(notice);
     }
 
     fn refuse(&self, mut message: ClientMessage, refusal: Refusal) {
@@ -107,6 +119,8 @@ pub struct GatewaySessions {
     pub by_visit: FxHashMap<Id, GatewaySession>,
     /// The visit of each stream and each ticket.
     visits: FxHashMap<Id, Id>,
+    /// The visits that follow each of the zones' feeds.
+    feeds: FxHashMap<Id, Fanout>,
 }
 
 impl GatewaySessions {
@@ -117,6 +131,7 @@ impl GatewaySessions {
 
     /// Gives the stream that the session had.
     pub fn set_stream(&mut self, visit: Id, stream: Option<Stream>) -> Option<Stream> {
+        self.set_feed(visit, None);
         let old = replace(&mut self.by_visit.get_mut(&visit)?.stream, stream);
         self.visits.extend(stream.map(|stream| (stream.id, visit)));
         old.inspect(|old| _ = self.visits.remove(&old.id))
@@ -175,21 +190,36 @@ impl GatewaySessions {
         }
     }
 
-    pub fn tell(&mut self, from: NodeId, streams: &[Id], notices: &[Notice]) {
-        for stream in streams {
-            // What a player's last node still had to say was made void by the `zone` of its next.
-            let is_current = |(_, session): &(_, &mut GatewaySession)| session.stream.is_some_and(|it| it.node == from);
-            let Some((_, session)) = self.of(*stream).filter(is_current) else { continue };
-            let [notice] = notices else {
-                session.sink.deliver_steps(notices);
-                continue;
-            };
-            match &notice.message {
-                ServerMessage::Zone { name, .. } => session.zone = Some(name.clone()),
-                ServerMessage::Error { .. } => session.over = true,
-                _ => {}
+    /// What a player's last node still had to say was made void by the `zone` of its next.
+    fn current(&mut self, from: NodeId, stream: Id) -> Option<(Id, &mut GatewaySession)> {
+        self.of(stream).filter(|(_, session)| session.stream.is_some_and(|it| it.node == from))
+    }
+
+    pub fn follow(&mut self, from: NodeId, stream: Id, feed: Option<Id>) {
+        if let Some((visit, _)) = self.current(from, stream) {
+            self.set_feed(visit, feed);
+        }
+    }
+
+    pub fn set_feed(&mut self, visit: Id, feed: Option<Id>) {
+        let Some(session) = self.by_visit.get_mut(&visit) else { return };
+        if let Some(Entry::Occupied(mut old)) = replace(&mut session.feed, feed).map(|old| self.feeds.entry(old)) {
+            old.get_mut().remove(visit);
+            if old.get().is_empty() {
+                old.remove();
             }
-            session.sink.deliver(notice);
+        }
+        feed.into_iter().for_each(|feed| self.feeds.entry(feed).or_default().add(visit, session.sink.clone()));
+    }
+
+    pub fn tell(&mut self, from: NodeId, to: &[Id], notices: Vec<Notice>) {
+        let notices: Vec<_> = notices.into_iter().map(Arc::new).collect();
+        for id in to {
+            if let Some(feed) = self.feeds.get_mut(id) {
+                notices.iter().for_each(|notice| feed.deliver(notice));
+            } else if let Some((_, session)) = self.current(from, *id) {
+                notices.iter().for_each(|notice| session.tell(notice));
+            }
         }
     }
 }

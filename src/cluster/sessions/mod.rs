@@ -2,6 +2,7 @@
 
 mod gateway;
 mod gateway_sessions;
+mod relay;
 mod zone_sessions;
 
 pub use gateway::Gateway;

@@ -6,28 +6,17 @@ use futures_util::FutureExt;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::relay::Relay;
 use crate::{
     cluster::{
         context::Context,
-        transport::{NodeId, NodeMessage, Peers, StreamKey},
+        transport::{NodeId, NodeMessage, StreamKey},
     },
     entity::{Client, Command},
-    model::{Area, Id, Name, Notice, Sink},
+    model::{Area, Id, Name},
     world::{Zone, command},
     zone::Call,
 };
-
-struct Relay(Arc<Peers>, Id);
-
-impl Sink for Relay {
-    fn deliver(&self, notice: &Notice) {
-        self.0.tell(self.1, std::slice::from_ref(notice));
-    }
-
-    fn deliver_steps(&self, steps: &[Notice]) {
-        self.0.tell(self.1, steps);
-    }
-}
 
 enum Viewer {
     Player(Id, StreamKey),
@@ -56,12 +45,12 @@ impl ZoneSessions {
         let mut state = self.state.lock();
         state.by_stream.insert(key.stream, Viewer::Player(player, key));
         state.latest.insert(player, key);
-        Client { visit: key.stream, sink: Arc::new(Relay(self.cx.peers.clone(), key.stream)) }
+        Client { visit: key.stream, sink: Arc::new(Relay::new(&self.cx, key.stream)) }
     }
 
     pub async fn add_spectator(&self, stream: Id, zone: Arc<Zone>, area: Area) {
         self.state.lock().by_stream.insert(stream, Viewer::Spectator(zone.clone()));
-        zone.post(Call::Spectate(stream, area, Arc::new(Relay(self.cx.peers.clone(), stream))));
+        zone.post(Call::Spectate(stream, area, Arc::new(Relay::new(&self.cx, stream))));
         zone.tell(Call::Barrier).await;
     }
 

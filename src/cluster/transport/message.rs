@@ -12,10 +12,15 @@ use crate::{
 /// begins a new one whenever it may have missed something.
 #[derive(Serialize, Deserialize)]
 pub enum NodeMessage {
-    /// One message, or a batch of steps, for each of these streams.
+    /// Messages for each of these streams and feeds.
     Tell {
-        streams: Vec<Id>,
+        to: Vec<Id>,
         notices: Vec<Notice>,
+    },
+    /// From here on the stream is also told what this feed is, or what no feed is.
+    Follow {
+        stream: Id,
+        feed: Option<Id>,
     },
     /// `accepted` or `refused`, with a ticket for its `req`.
     Answer(ServerMessage),

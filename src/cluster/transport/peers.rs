@@ -59,6 +59,18 @@ fn shed(messages: &mut Vec<NodeMessage>) -> bool {
     too_many
 }
 
+/// Makes one message of those in a row that are for the same clients, as a crowd's steps are.
+fn join_tells(mut messages: Vec<NodeMessage>) -> Vec<NodeMessage> {
+    messages.dedup_by(|later, earlier| match (later, earlier) {
+        (NodeMessage::Tell { to, notices: more }, NodeMessage::Tell { to: same, notices }) if to == same => {
+            notices.append(more);
+            true
+        }
+        _ => false,
+    });
+    messages
+}
+
 impl Peers {
     pub fn new(me: NodeId) -> Self {
         let (outboxes, for_me, for_peers) = Default::default();
@@ -91,11 +103,11 @@ impl Peers {
         self.for_peers.notify_one();
     }
 
-    /// A zone tells all who see an event or a batch of steps in a row, so it crosses to each node once.
-    pub fn tell(&self, stream: Id, news: &[Notice]) {
-        self.put(stream.boot(), |outbox| match outbox.last_mut() {
-            Some(NodeMessage::Tell { streams, notices }) if notices == news => streams.push(stream),
-            _ => outbox.push(NodeMessage::Tell { streams: vec![stream], notices: news.to_vec() }),
+    /// Tells a stream or a feed of that node. A zone tells all who see an event in a row, so it crosses to each node once.
+    pub fn tell(&self, node: NodeId, whom: Id, notice: &Notice) {
+        self.put(node, |outbox| match outbox.last_mut() {
+            Some(NodeMessage::Tell { to, notices }) if notices[0] == *notice => to.push(whom),
+            _ => outbox.push(NodeMessage::Tell { to: vec![whom], notices: vec![notice.clone()] }),
         });
     }
 
@@ -146,7 +158,7 @@ impl Peers {
         let mut frames = Vec::new();
         for (node, mut messages) in batches {
             let (mut batch, was_shed) = (Vec::new(), shed(&mut messages));
-            for message in messages {
+            for message in join_tells(messages) {
                 serde_json::to_writer(&mut batch, &message).expect("every key is a string");
                 batch.push(b'\n');
             }
@@ -206,10 +218,9 @@ mod tests {
     fn a_batch_of_steps_crosses_once_for_all_its_viewers() {
         let (peers, ids) = (Peers::new(1), Ids::new(1));
         let steps = [1, 2, 3].map(|x| ServerMessage::Move { id: ids.next(), x, y: 0, ms: 100 }.into());
-        (0..40).for_each(|_| peers.tell(ids.next(), &steps));
-        let own = &peers.outboxes.lock().own;
-        assert!(
-            matches!(&own[..], [NodeMessage::Tell { streams, notices }] if (streams.len(), notices.len()) == (40, 3))
-        );
+        let viewers = [(); 40].map(|()| ids.next());
+        steps.iter().for_each(|step| viewers.iter().for_each(|viewer| peers.tell(1, *viewer, step)));
+        let sent = join_tells(take(&mut peers.outboxes.lock().own));
+        assert!(matches!(&sent[..], [NodeMessage::Tell { to, notices }] if *to == viewers && *notices == steps));
     }
 }

@@ -124,6 +124,9 @@ impl Turn<'_> {
                 attachment.requests.retain(|(req, _)| req.strong_count() > 0);
                 attachment.requests.push((Arc::downgrade(&reply.req), target));
                 let request = Request { name: interaction, args: args.unwrap_or_default(), asker: Some(self.stamp()) };
+                if self.zone.content().rules.definitions.view_limit.is_some() {
+                    self.out.notes.push(Note::Approach(target));
+                }
                 self.post(target, Mail::Request(Box::new(request), reply));
             }
             (ClientMessage::Set { property, value, .. }, Some(reply)) => {

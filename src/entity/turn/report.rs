@@ -28,6 +28,8 @@ pub enum Note {
     Watch(Name, Option<Box<Watch>>),
     /// The behavior waits for a player to see the entity.
     Doze(Name),
+    /// The player has asked something of another entity.
+    Approach(Id),
     /// The entity's client has gone, or will be greeted anew.
     Detach,
 }

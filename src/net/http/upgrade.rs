@@ -14,7 +14,7 @@ use super::{
 use crate::net::{
     Hub,
     addresses::{Holding, Permit},
-    binary::{Encoder, SUBPROTOCOL},
+    binary::{Encoder, SUBPROTOCOL_1, SUBPROTOCOL_2},
     outbox::{Flusher, Format},
     session,
 };
@@ -67,11 +67,14 @@ fn accept(request: &Request) -> (Vec<u8>, Format) {
     let mut response = b"HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n".to_vec();
     response.extend([b"Sec-WebSocket-Accept: ", &ws::hash_key(key.as_bytes())[..], b"\r\n"].concat());
     let offers = request.headers().get_all(header::SEC_WEBSOCKET_PROTOCOL).filter_map(|line| line.to_str().ok());
-    let mut format = Format::Json;
-    if offers.flat_map(|line| line.split(',')).any(|offer| offer.trim() == SUBPROTOCOL) {
-        response.extend(format!("Sec-WebSocket-Protocol: {SUBPROTOCOL}\r\n").bytes());
-        format = Format::Binary(Encoder::default());
-    }
+    let offers: Vec<_> = offers.flat_map(|line| line.split(',')).map(str::trim).collect();
+    let chosen = [SUBPROTOCOL_2, SUBPROTOCOL_1].into_iter().find(|known| offers.contains(known));
+    response.extend(chosen.map(|name| format!("Sec-WebSocket-Protocol: {name}\r\n")).unwrap_or_default().bytes());
+    let format = match chosen {
+        Some(SUBPROTOCOL_2) => Format::Binary2,
+        Some(_) => Format::Binary1(Encoder::default()),
+        None => Format::Json,
+    };
     response.extend(b"\r\n");
     (response, format)
 }

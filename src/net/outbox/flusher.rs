@@ -1,16 +1,25 @@
 //! Decides when one worker thread's outboxes are written.
 //!
 //! A write costs the same whatever it carries, so the price of a crowd is the number of writes. While a worker makes
-//! few, each message goes at once. When it makes many, it writes to each client once every `flush_ms`.
+//! few, each message goes at once. When it makes many, it writes to each client once a *round*. A round begins every
+//! `flush_ms`, or later if writing would otherwise leave the thread no time for requests.
 
-use std::{mem, pin::pin, sync::Arc, time::Duration};
+use std::{
+    mem,
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
 
 pub trait Flush: Send + Sync {
-    /// Writes what waits, without blocking.
-    fn flush(&self);
+    /// Writes what waits, without blocking. It is told which list it has been taken from.
+    fn flush(&self, listed: Due);
 }
 
 /// A worker that writes more often than this is busy.
@@ -19,8 +28,15 @@ const QUIET_WRITES_PER_MS: usize = 2;
 /// After this many writes the worker looks up, so that a long round holds back no request or answer.
 const WRITES_PER_TURN: usize = 32;
 
+/// Between two rounds a worker leaves this many times what the first spent writing, up to [`LONGEST_REST`].
+const REST_PER_WORK: u32 = 2;
+const LONGEST_REST: Duration = Duration::from_millis(50);
+
+/// A worker whose rounds take longer than this is behind.
+const BEHIND: Duration = Duration::from_millis(150);
+
 /// When an outbox will next be written.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Due {
     Never,
     NextRound,
@@ -38,6 +54,7 @@ struct Lists {
 pub struct Flusher {
     lists: Mutex<Lists>,
     bell: Notify,
+    behind: AtomicBool,
 }
 
 impl Flusher {
@@ -61,6 +78,11 @@ impl Flusher {
 
     pub(super) fn ring(&self) {
         self.bell.notify_one();
+    }
+
+    /// While it is, moves are merged for all its clients, and their answers go with the next round.
+    pub(super) fn is_behind(&self) -> bool {
+        self.behind.load(Relaxed)
     }
 
     async fn run(self: Arc<Self>, period: Duration) {
@@ -92,7 +114,7 @@ impl Flusher {
                     continue;
                 }
             }
-            timer.as_mut().reset(Instant::now() + period);
+            let (began, mut writing) = (Instant::now(), Duration::ZERO);
             {
                 let mut lists = self.lists.lock();
                 mem::swap(&mut round, &mut lists.next_round);
@@ -100,17 +122,22 @@ impl Flusher {
                 lists.busy = busy;
             }
             for turn in round.chunks(WRITES_PER_TURN) {
-                turn.iter().for_each(|outbox| outbox.flush());
+                let turn_began = Instant::now();
+                turn.iter().for_each(|outbox| outbox.flush(Due::NextRound));
+                writing += turn_began.elapsed();
+                self.behind.fetch_or(began.elapsed() > BEHIND, Relaxed);
                 tokio::task::yield_now().await;
                 self.flush_urgent();
             }
             round.clear();
+            self.behind.store(busy && began.elapsed() > BEHIND, Relaxed);
+            timer.as_mut().reset(began + period.max(writing + LONGEST_REST.min(writing * REST_PER_WORK)));
         }
     }
 
     fn flush_urgent(&self) -> usize {
         let urgent = mem::take(&mut self.lists.lock().now);
-        urgent.iter().for_each(|outbox| outbox.flush());
+        urgent.iter().for_each(|outbox| outbox.flush(Due::Now));
         urgent.len()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Id, Map, Name, Notice, Priority, ServerMessage, Tile};
+use crate::model::{Id, Map, Name, Notice, Priority, ServerMessage};
 
 /// Moves and `low` updates that are newer than all else queued about their entities.
 #[derive(Default)]
@@ -11,9 +11,9 @@ pub struct Held(BTreeMap<Id, Merged>);
 /// The last step is kept as a step, because a client takes the entity's facing from it.
 #[derive(Default)]
 struct Merged {
-    jump_before: Option<Tile>,
-    step: Option<(Tile, u64)>,
-    jump_after: Option<Tile>,
+    before: Option<Box<Notice>>,
+    step: Option<Box<Notice>>,
+    jump_after: Option<Box<Notice>>,
     state: Map,
     removed: Vec<Name>,
     /// The update is older than the latest move.
@@ -28,8 +28,8 @@ impl Held {
     /// Takes the message, if it is of a kind that merges.
     pub fn hold(&mut self, notice: &Notice) -> bool {
         match (&notice.message, notice.priority) {
-            (&ServerMessage::Move { id, x, y, ms }, Priority::Low | Priority::Normal) => {
-                self.0.entry(id).or_default().add_move(Tile::new(x, y), ms);
+            (ServerMessage::Move { id, .. }, Priority::Low | Priority::Normal) => {
+                self.0.entry(*id).or_default().add_move(notice);
             }
             (ServerMessage::Update { id, state, removed }, Priority::Low) => {
                 self.0.entry(*id).or_default().add_update(state, removed);
@@ -40,7 +40,7 @@ impl Held {
     }
 
     /// Gives up what is held about one entity, or with `None`, about all.
-    pub fn release(&mut self, about: Option<Id>) -> Vec<ServerMessage> {
+    pub fn release(&mut self, about: Option<Id>) -> Vec<Notice> {
         match about {
             Some(id) => self.0.remove(&id).map_or_else(Vec::new, |merged| merged.messages(id)),
             None => std::mem::take(&mut self.0).into_iter().flat_map(|(id, merged)| merged.messages(id)).collect(),
@@ -49,13 +49,20 @@ impl Held {
 }
 
 impl Merged {
-    fn add_move(&mut self, to: Tile, ms: u64) {
-        self.update_first = true;
-        if ms == 0 {
-            self.jump_after = Some(to);
+    fn add_move(&mut self, notice: &Notice) {
+        let merge = |earlier: Option<Box<Notice>>, later: Option<Box<Notice>>| match (earlier, later) {
+            (Some(earlier), Some(mut later)) => {
+                later.replace_move(&earlier);
+                Some(later)
+            }
+            (earlier, later) => earlier.or(later),
+        };
+        let mut latest = Box::new(Notice::from(notice.message.clone()));
+        (latest.track, self.update_first) = (notice.track, true);
+        if notice.is_step() {
+            self.before = merge(merge(self.before.take(), self.step.replace(latest)), self.jump_after.take());
         } else {
-            self.jump_before = self.jump_after.take().or(self.step.map(|(tile, _)| tile));
-            self.step = Some((to, ms));
+            self.jump_after = merge(self.jump_after.take(), Some(latest));
         }
     }
 
@@ -67,13 +74,12 @@ impl Merged {
         self.state.retain(|name, _| !removed.iter().any(|gone| **gone == **name));
     }
 
-    fn messages(self, id: Id) -> Vec<ServerMessage> {
-        let jump = |tile| (tile, 0);
-        let moves = [self.jump_before.map(jump), self.step, self.jump_after.map(jump)].into_iter().flatten();
-        let mut messages: Vec<_> = moves.map(|(Tile { x, y }, ms)| ServerMessage::Move { id, x, y, ms }).collect();
+    fn messages(self, id: Id) -> Vec<Notice> {
+        let moves = [self.before, self.step, self.jump_after].into_iter().flatten();
+        let mut messages: Vec<_> = moves.map(|notice| *notice).collect();
         if !self.state.is_empty() || !self.removed.is_empty() {
             let place = if self.update_first { 0 } else { messages.len() };
-            messages.insert(place, ServerMessage::Update { id, state: self.state, removed: self.removed });
+            messages.insert(place, ServerMessage::Update { id, state: self.state, removed: self.removed }.into());
         }
         messages
     }

@@ -1,26 +1,29 @@
 //! The way from the zones to one client's socket.
 //!
-//! Zones append under a lock. The socket's own thread does all the writing: the [`Flusher`] while the client keeps up,
+//! Zones append under a lock, or in a crowd to a [`Log`] that many outboxes read. The socket's own thread does all the writing: the [`Flusher`] while the client keeps up,
 //! and [`Outbox::drain`] while it does not. Neither goes through the session's actor, so a client that stops reading
 //! can still be noticed and dropped.
 
 mod flusher;
 mod held;
+mod log;
 mod queue;
 mod requests;
 #[cfg(test)]
 mod tests;
 
 use std::{
+    any::Any,
     io::{self, ErrorKind::WouldBlock},
-    mem,
+    mem::{self, Discriminant},
     sync::{Arc, Weak},
+    task::Wake,
     time::{Duration, Instant},
 };
 
 use actix_http::ws::{CloseCode, Parser};
 use bytes::BytesMut;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use socket2::SockRef;
 use tokio::{net::TcpStream, sync::Notify, time::timeout};
 
@@ -30,13 +33,17 @@ pub use self::{
 };
 use self::{
     flusher::{Due, Flush},
+    log::Log,
     requests::Requests,
 };
 use super::meters::Meters;
-use crate::model::{Notice, Priority, Refusal, ServerMessage, Sink, Value};
+use crate::model::{Feed, Notice, Priority, Refusal, ServerMessage, Sink, Value};
 
 /// The unsent bytes that the kernel may hold. Left alone it takes megabytes, which could be neither merged nor timed.
 pub const KERNEL_UNSENT_BYTES: u32 = 32 * 1024;
+
+/// A client that is behind reads its log this often all the same, so that the log need not keep much for it.
+const CATCH_UP_EVERY: Duration = Duration::from_secs(1);
 
 pub fn limit_kernel_buffer(socket: &TcpStream, bytes: u32) {
     #[cfg(target_os = "linux")]
@@ -59,7 +66,9 @@ pub struct Outbox {
 
 struct State {
     queue: Queue,
-    due: Due,
+    /// Which of the flusher's lists it is on.
+    due_now: bool,
+    due_next_round: bool,
     phase: Phase,
     /// The client took bytes that it had kept waiting, so it is alive even if it has not reached a ping yet.
     caught_up_some: bool,
@@ -82,12 +91,19 @@ enum Written {
 }
 
 impl Outbox {
-    pub fn new(socket: &Arc<TcpStream>, format: Format, flusher: Arc<Flusher>, meters: Arc<Meters>) -> Arc<Self> {
+    pub fn new(socket: Weak<TcpStream>, format: Format, flusher: Arc<Flusher>, meters: Arc<Meters>) -> Arc<Self> {
         let (queue, requests) = (Queue::new(format), Requests::default());
         Arc::new_cyclic(|me| Self {
-            state: Mutex::new(State { queue, due: Due::Never, phase: Phase::Open, caught_up_some: false, requests }),
+            state: Mutex::new(State {
+                queue,
+                due_now: false,
+                due_next_round: false,
+                phase: Phase::Open,
+                caught_up_some: false,
+                requests,
+            }),
             me: me.clone(),
-            socket: Arc::downgrade(socket),
+            socket,
             flusher,
             meters,
             needs_draining: Notify::new(),
@@ -155,12 +171,16 @@ impl Outbox {
 
     /// Writes whenever the client is behind, and returns when the outbox has closed and nothing more can be sent.
     pub async fn drain(&self, socket: &TcpStream, stall: Duration) {
-        let mut progress = Instant::now();
+        let (mut progress, mut caught_up) = (Instant::now(), Instant::now());
         loop {
             if !self.state.lock().queue.blocked {
                 self.needs_draining.notified().await;
-                progress = Instant::now();
+                (progress, caught_up) = (Instant::now(), Instant::now());
                 continue;
+            }
+            if caught_up.elapsed() >= CATCH_UP_EVERY {
+                caught_up = Instant::now();
+                self.add(Due::Never, |state| state.queue.catch_up(true));
             }
             if self.state.lock().phase == Phase::Abandoned {
                 limit_kernel_buffer(socket, 1 << 20);
@@ -176,6 +196,11 @@ impl Outbox {
                         _ => return,
                     }
                     state.caught_up_some = true;
+                    if !state.queue.blocked {
+                        state.queue.catch_up(true);
+                        let wanted = if state.queue.is_empty() { Due::Never } else { Due::NextRound };
+                        self.schedule(state, wanted);
+                    }
                 }
                 Ok(Written::Part) => (progress, self.state.lock().caught_up_some) = (Instant::now(), true),
                 Ok(Written::Nothing) if progress.elapsed() < stall => {}
@@ -183,10 +208,24 @@ impl Outbox {
                 Err(_) => self.abandon(),
             }
             tokio::select! {
-                _ = timeout(stall / 4, socket.writable()) => {}
+                _ = timeout(CATCH_UP_EVERY.min(stall / 4), socket.writable()) => {}
                 () = self.needs_draining.notified() => {}
             }
         }
+    }
+
+    fn answer(&self, req: &Value, answer: &Notice) {
+        let is_behind = self.flusher.is_behind();
+        self.add(if is_behind { Due::NextRound } else { Due::Now }, |state| {
+            match is_behind && !state.queue.blocked {
+                true => state.queue.defer(answer),
+                false => state.queue.push(answer),
+            }
+            if state.requests.is_full() {
+                self.has_room.notify_one();
+            }
+            state.requests.finish(req).into_iter().for_each(|time| self.meters.request_time.record(time));
+        });
     }
 
     fn add(&self, wanted: Due, change: impl FnOnce(&mut State)) {
@@ -198,16 +237,22 @@ impl Outbox {
         if state.queue.overflows() {
             self.drop_as_too_slow(&mut state);
         }
-        if wanted > state.due
-            && !state.queue.blocked
-            && let Some(me) = self.me.upgrade()
-        {
-            state.due = self.flusher.list(me, wanted);
-            if state.due == Due::Now {
-                // Unlocked first, or the woken thread would find the lock taken.
-                drop(state);
-                self.flusher.ring();
-            }
+        self.schedule(state, wanted);
+    }
+
+    fn schedule(&self, mut state: MutexGuard<State>, wanted: Due) {
+        let is_listed = state.due_now || (wanted == Due::NextRound && state.due_next_round);
+        if wanted == Due::Never || is_listed || state.queue.blocked {
+            return;
+        }
+        let Some(me) = self.me.upgrade() else { return };
+        if self.flusher.list(me, wanted) == Due::NextRound {
+            state.due_next_round = true;
+        } else {
+            state.due_now = true;
+            // Unlocked first, or the woken thread would find the lock taken.
+            drop(state);
+            self.flusher.ring();
         }
     }
 
@@ -232,7 +277,6 @@ impl Outbox {
         let mut written = Written::Nothing;
         loop {
             let mut state = self.state.lock();
-            state.due = Due::Never;
             let Some(mut frame) = state.queue.pop() else { return Ok(Written::All) };
             let last = state.queue.is_empty();
             drop(state);
@@ -268,10 +312,15 @@ fn send(socket: &TcpStream, bytes: &[u8]) -> io::Result<usize> {
 }
 
 impl Flush for Outbox {
-    fn flush(&self) {
-        let Some(socket) = self.socket.upgrade() else { return };
-        let draining = self.state.lock().queue.blocked;
-        if !draining && !matches!(self.write(&socket), Ok(Written::All)) {
+    fn flush(&self, listed: Due) {
+        let mut state = self.state.lock();
+        *(if listed == Due::Now { &mut state.due_now } else { &mut state.due_next_round }) = false;
+        if state.queue.blocked {
+            return;
+        }
+        state.queue.catch_up(self.flusher.is_behind());
+        drop(state);
+        if self.socket.upgrade().is_some_and(|socket| !matches!(self.write(&socket), Ok(Written::All))) {
             self.state.lock().queue.blocked = true;
             self.needs_draining.notify_one();
         }
@@ -281,13 +330,7 @@ impl Flush for Outbox {
 impl Sink for Outbox {
     fn deliver(&self, notice: &Notice) {
         match &notice.message {
-            ServerMessage::Accepted { req, .. } | ServerMessage::Refused { req, .. } => self.add(Due::Now, |state| {
-                state.queue.push(notice);
-                if state.requests.is_full() {
-                    self.has_room.notify_one();
-                }
-                state.requests.finish(req).into_iter().for_each(|time| self.meters.request_time.record(time));
-            }),
+            ServerMessage::Accepted { req, .. } | ServerMessage::Refused { req, .. } => self.answer(req, notice),
             ServerMessage::ActionRequested { .. } => self.add(Due::Now, |state| {
                 state.queue.push(notice);
                 state.requests.add_question();
@@ -301,8 +344,44 @@ impl Sink for Outbox {
         }
     }
 
-    fn deliver_steps(&self, steps: &[Notice]) {
-        self.add(Due::NextRound, |state| steps.iter().for_each(|step| state.queue.push(step)));
+    fn new_feed(&self) -> Option<Box<dyn Feed>> {
+        let format = &self.state.lock().queue.format;
+        Some(Box::new(OutboxFeed { log: Log::new(format.shared_encoding()), format: mem::discriminant(format) }))
+    }
+}
+
+/// Its log has news.
+impl Wake for Outbox {
+    fn wake(self: Arc<Self>) {
+        self.add(Due::NextRound, |_| {});
+    }
+}
+
+/// A log for outboxes of one format.
+struct OutboxFeed {
+    log: Arc<Log>,
+    format: Discriminant<Format>,
+}
+
+impl Feed for OutboxFeed {
+    fn add(&mut self, sink: &dyn Sink) -> bool {
+        let Some(outbox) = (sink as &dyn Any).downcast_ref::<Outbox>() else { return false };
+        let fits = mem::discriminant(&outbox.state.lock().queue.format) == self.format;
+        if let Some(me) = outbox.me.upgrade().filter(|_| fits) {
+            outbox.add(Due::Never, |state| state.queue.follow(&self.log, me.into()));
+        }
+        fits
+    }
+
+    fn remove(&mut self, sink: &dyn Sink) {
+        if let Some(outbox) = (sink as &dyn Any).downcast_ref::<Outbox>() {
+            // If there was anything to read, the outbox has been woken for it.
+            outbox.add(Due::Never, |state| state.queue.unfollow(&self.log));
+        }
+    }
+
+    fn push(&mut self, notice: &Arc<Notice>) {
+        self.log.push(notice);
     }
 }
 

@@ -1,11 +1,14 @@
 //! One client's unsent messages, encoded straight into the frames that will carry them.
 
-use std::{collections::VecDeque, mem};
+use std::{collections::VecDeque, mem, sync::Arc, task::Waker};
 
-use super::held::Held;
+use super::{
+    held::Held,
+    log::{Encode, Log, Reader, Run},
+};
 use crate::{
     model::{Id, Notice, ServerMessage},
-    net::binary::Encoder,
+    net::binary::{Encoder, encode_shared},
 };
 
 /// The most in one frame, unless it is a single message. Some clients refuse frames past 1 MiB.
@@ -23,16 +26,34 @@ const MAX_WAITING_BYTES: usize = 32 << 20;
 /// The longest WebSocket header. A frame starts this far into its buffer, so that sealing it moves nothing.
 const HEADER_ROOM: usize = 10;
 
-/// The most that a binary record adds to its message's JSON, or that a move's records come to.
-const RECORD_ROOM: usize = 64;
+/// The most that binary records add to a message's JSON, or that a move's records come to.
+const RECORD_ROOM: usize = 192;
 
 pub enum Format {
     /// WebSocket text frames.
     Json,
-    /// WebSocket binary frames.
-    Binary(Encoder),
+    /// WebSocket binary frames, in the first subprotocol and in the second.
+    Binary1(Encoder),
+    Binary2,
     /// A JSON array on each line.
     Lines,
+}
+
+impl Format {
+    /// How a log holds messages for clients of this format.
+    pub fn shared_encoding(&self) -> Encode {
+        match self {
+            Self::Binary1(_) => |_, _| {},
+            Self::Binary2 => encode_shared,
+            Self::Json | Self::Lines => encode_json,
+        }
+    }
+}
+
+/// A frame's first comma becomes its bracket when it is sealed.
+fn encode_json(notice: &Notice, out: &mut Vec<u8>) {
+    out.push(b',');
+    out.extend_from_slice(notice.json().as_bytes());
 }
 
 /// Bytes ready for the wire.
@@ -53,7 +74,7 @@ impl Frame {
 }
 
 pub struct Queue {
-    format: Format,
+    pub format: Format,
     /// The frame being filled. An idle client has no buffer.
     open: Vec<u8>,
     open_messages: u32,
@@ -62,18 +83,53 @@ pub struct Queue {
     sealed: VecDeque<Frame>,
     sealed_bytes: usize,
     held: Held,
+    /// What it has not read comes after all that is here, and before any message that is pushed.
+    reader: Option<Reader>,
+    /// Answers that wait to go behind what the reader reads next.
+    deferred: Vec<Notice>,
     /// The client is not taking what it is offered.
     pub blocked: bool,
 }
 
 impl Queue {
     pub fn new(format: Format) -> Self {
-        let (open, sealed, held) = Default::default();
-        Self { format, open, open_messages: 0, expected_bytes: 0, sealed, sealed_bytes: 0, held, blocked: false }
+        let (open, sealed, held, reader, deferred) = Default::default();
+        let (open_messages, expected_bytes, sealed_bytes, blocked) = Default::default();
+        Self { format, open, open_messages, expected_bytes, sealed, sealed_bytes, held, reader, deferred, blocked }
     }
 
+    /// Whether [`Self::pop`] has nothing to give.
     pub fn is_empty(&self) -> bool {
         self.open.is_empty() && self.sealed.is_empty() && self.held.is_empty()
+    }
+
+    /// The log must be in this queue's format.
+    pub fn follow(&mut self, log: &Arc<Log>, waker: Waker) {
+        self.catch_up(false);
+        self.reader = Some(log.reader(waker));
+    }
+
+    pub fn unfollow(&mut self, log: &Arc<Log>) {
+        if self.reader.as_ref().is_some_and(|reader| reader.is_of(log)) {
+            self.catch_up(false);
+            self.reader = None;
+        }
+    }
+
+    /// Takes in what is new in the log that it follows. If it or the server is `behind`, that has its moves merged.
+    pub fn catch_up(&mut self, behind: bool) {
+        if let Some(mut reader) = self.reader.take_if(|reader| reader.has_news()) {
+            reader.read(behind || self.blocked, |run| self.add_run(run));
+            self.reader = Some(reader);
+        }
+        if !self.deferred.is_empty() {
+            mem::take(&mut self.deferred).iter().for_each(|answer| self.add(answer));
+        }
+    }
+
+    /// As [`Self::push`] for an answer, but it leaves the log unread, where its moves can still be merged.
+    pub fn defer(&mut self, answer: &Notice) {
+        self.deferred.push(answer.clone());
     }
 
     pub fn is_far_behind(&self) -> bool {
@@ -85,12 +141,33 @@ impl Queue {
     }
 
     pub fn push(&mut self, notice: &Notice) {
+        self.catch_up(false);
+        self.add(notice);
+    }
+
+    fn add(&mut self, notice: &Notice) {
         if (self.blocked || self.sealed_bytes > BEHIND_BYTES) && self.held.hold(notice) {
             return;
         }
         // A message about no entity, such as an answer or a new zone, must follow all that came before it.
         self.release(notice.message.about());
         self.append(notice);
+    }
+
+    fn add_run(&mut self, mut run: Run) {
+        if matches!(self.format, Format::Binary1(_)) || !self.held.is_empty() || self.sealed_bytes > BEHIND_BYTES {
+            return run.notices().for_each(|notice| self.add(notice));
+        }
+        loop {
+            let part = run.take((MAX_FRAME_BYTES - 1).saturating_sub(self.open.len()), self.open.is_empty().into());
+            self.make_room(part.bytes().len());
+            self.open.extend_from_slice(part.bytes());
+            self.open_messages += part.len() as u32;
+            if run.len() == 0 {
+                break;
+            }
+            self.seal();
+        }
     }
 
     /// Adds bytes that are framed already.
@@ -102,6 +179,8 @@ impl Queue {
 
     /// Adds framed bytes that no message may follow, held ones included.
     pub fn push_last(&mut self, bytes: Vec<u8>) {
+        self.catch_up(false);
+        self.reader = None;
         self.release(None);
         self.push_raw(bytes);
     }
@@ -128,35 +207,38 @@ impl Queue {
     pub fn abandon(&mut self) {
         let first = mem::take(&mut self.sealed).pop_front();
         (self.open, self.open_messages, self.held, self.sealed_bytes) = Default::default();
+        (self.reader, self.deferred) = Default::default();
         first.into_iter().for_each(|frame| self.put_back(frame));
     }
 
     fn release(&mut self, about: Option<Id>) {
         if !self.held.is_empty() {
-            self.held.release(about).into_iter().for_each(|message| self.append(&message.into()));
+            self.held.release(about).into_iter().for_each(|notice| self.append(&notice));
         }
     }
 
     fn append(&mut self, notice: &Notice) {
         let json_bytes = match (&self.format, &notice.message) {
-            (Format::Binary(_), ServerMessage::Move { .. }) => RECORD_ROOM,
+            (Format::Binary1(_) | Format::Binary2, ServerMessage::Move { .. }) => 0,
             _ => notice.json().len(),
         };
         if self.open.len() + json_bytes + RECORD_ROOM > MAX_FRAME_BYTES {
             self.seal();
         }
-        let first = self.open.is_empty();
-        if first {
-            self.open.reserve(HEADER_ROOM + self.expected_bytes.max(json_bytes) + RECORD_ROOM);
-            self.open.extend_from_slice(&[0; HEADER_ROOM]);
-        }
+        self.make_room(json_bytes + RECORD_ROOM);
         self.open_messages += 1;
         match &mut self.format {
-            Format::Binary(encoder) => encoder.encode(notice, &mut self.open),
-            Format::Json | Format::Lines => {
-                self.open.push(if first { b'[' } else { b',' });
-                self.open.extend_from_slice(notice.json().as_bytes());
-            }
+            Format::Binary1(encoder) => encoder.encode(notice, &mut self.open),
+            Format::Binary2 => encode_shared(notice, &mut self.open),
+            Format::Json | Format::Lines => encode_json(notice, &mut self.open),
+        }
+    }
+
+    /// Opens a frame if none is open.
+    fn make_room(&mut self, bytes: usize) {
+        if self.open.is_empty() && bytes > 0 {
+            self.open.reserve(HEADER_ROOM + self.expected_bytes.max(bytes) + b"]\n".len());
+            self.open.extend_from_slice(&[0; HEADER_ROOM]);
         }
     }
 
@@ -174,12 +256,14 @@ impl Queue {
         let mut bytes = mem::take(&mut self.open);
         self.expected_bytes = (bytes.len() * 5 / 4).min(MAX_FRAME_BYTES);
         let start = match self.format {
-            Format::Binary(_) => write_header(&mut bytes, 0x82),
+            Format::Binary1(_) | Format::Binary2 => write_header(&mut bytes, 0x82),
             Format::Json => {
+                bytes[HEADER_ROOM] = b'[';
                 bytes.push(b']');
                 write_header(&mut bytes, 0x81)
             }
             Format::Lines => {
+                bytes[HEADER_ROOM] = b'[';
                 bytes.extend_from_slice(b"]\n");
                 HEADER_ROOM
             }

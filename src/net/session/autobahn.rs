@@ -52,7 +52,7 @@ async fn echo(mut socket: TcpStream, flusher: Arc<Flusher>) {
     socket.set_nodelay(true).unwrap();
 
     let (socket, meters) = (Arc::new(socket), Arc::default());
-    let outbox = Outbox::new(&socket, Format::Json, flusher, Arc::clone(&meters));
+    let outbox = Outbox::new(Arc::downgrade(&socket), Format::Json, flusher, Arc::clone(&meters));
     let limits = Limits { frame_bytes: 16 << 20, ..Limits::default() };
     converse(Echo(outbox.clone()), &socket, Bytes::new(), &outbox, limits, &meters).await;
     hang_up(&socket).await;

@@ -31,7 +31,7 @@ pub async fn run(
     permit: Permit,
 ) {
     hub.meters.sockets_opened.add(1);
-    let outbox = Outbox::new(&stream, format, flusher, hub.meters.clone());
+    let outbox = Outbox::new(Arc::downgrade(&stream), format, flusher, hub.meters.clone());
     let player = player::Player::new(hub.clone(), outbox.clone());
     socket::converse(player, &stream, early, &outbox, hub.settings.limits, &hub.meters).await;
     // Before the client sees the end, so that it can connect again at once.

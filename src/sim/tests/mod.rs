@@ -19,4 +19,5 @@ mod sanctions;
 mod scramble;
 mod services;
 mod sight;
+mod view_limit;
 mod visits;

@@ -1,14 +1,19 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc, task::Waker};
 
-use actix_http::ws::{OpCode, Parser};
-use bytes::BytesMut;
 use fastrand::Rng;
 use serde_json::json;
 
-use super::queue::{Format, MAX_FRAME_BYTES, Queue};
+use super::{format, read};
 use crate::{
     model::{Facing, Id, Ids, Map, Notice, Priority, ServerMessage, Tile, Value},
-    net::binary::{Decoder, Encoder},
+    net::{
+        binary::Decoder,
+        outbox::{
+            log::Log,
+            queue::{Format, MAX_FRAME_BYTES, Queue},
+        },
+    },
+    space::Tracks,
 };
 
 /// What a client makes of its messages. It panics at one that breaks the protocol's promises.
@@ -51,11 +56,12 @@ impl Picture {
             [Priority::Low, Priority::Low, Priority::Low, Priority::Normal, Priority::High][chance.usize(..5)];
         let (dx, dy) = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1)][chance.usize(..6)];
         match chance.u8(..200) {
-            0 => ServerMessage::Zone { name: "z".into(), width: 99, height: 99, map: String::new() }.into(),
+            0 => ServerMessage::Zone { name: "z".into(), width: 99, height: 99, map: String::new(), socket_url: None }
+                .into(),
             1..4 => ServerMessage::Accepted { req: number.into(), value: None }.into(),
             4..8 => ServerMessage::Disappear { id }.into(),
             8..16 => ServerMessage::Chat { id, text: number.to_string(), origin: Box::default() }.into(),
-            16..30 => ServerMessage::Move { id, x: chance.i32(0..99), y: chance.i32(0..99), ms: 0 }.into(),
+            16..30 => ServerMessage::Move { id, x: chance.i32(50..150), y: chance.i32(50..150), ms: 0 }.into(),
             30..45 => Notice::new(
                 ServerMessage::Update { id, state: Map::new(), removed: vec![key(chance).into()] },
                 priority,
@@ -77,56 +83,92 @@ impl Picture {
     }
 }
 
-/// Reads the next frame with actix's parser, which shares nothing with the queue's framing.
-fn read(queue: &mut Queue, decoder: &mut Decoder) -> Option<(usize, Vec<ServerMessage>)> {
-    let frame = queue.pop()?;
-    let mut bytes = BytesMut::from(frame.unsent());
-    let (whole, opcode, payload) = Parser::parse(&mut bytes, false, usize::MAX).unwrap().unwrap();
-    assert!(whole && bytes.is_empty());
-    let payload = payload.unwrap();
-    let messages = match opcode {
-        OpCode::Binary => decoder.messages(&payload),
-        _ => serde_json::from_slice(&payload).unwrap(),
-    };
-    assert_eq!(messages.len(), frame.messages as usize);
-    Some((payload.len(), messages))
-}
-
 fn read_all(queue: &mut Queue) -> Vec<(usize, Vec<ServerMessage>)> {
     std::iter::from_fn(|| read(queue, &mut Decoder::default())).collect()
 }
 
+/// Gives a notice its track, as a zone would.
+fn stamp(notice: &mut Notice, tracks: &mut Tracks, before: &Picture) {
+    match notice.message {
+        ServerMessage::Move { id, .. } => tracks.stamp(notice, &mut { before.0[&id].0 }),
+        ServerMessage::Disappear { id } => tracks.release(id),
+        _ => {}
+    }
+}
+
+struct Client {
+    queue: Queue,
+    follows: bool,
+    decoder: Decoder,
+    picture: Picture,
+    moments: Vec<(ServerMessage, Picture)>,
+}
+
 #[test]
-fn a_client_that_falls_behind_gets_fewer_messages_and_the_same_picture() {
-    let (mut sent, mut received) = (0, 0);
+fn clients_that_fall_behind_get_fewer_messages_and_the_same_picture() {
+    let (mut sent, mut received) = ([0; 2], [0; 2]);
     for seed in 0..200 {
-        let (mut chance, ids, mut decoder) = (Rng::with_seed(seed), Ids::new(1), Decoder::default());
-        let mut queue = Queue::new(if seed % 2 == 0 { Format::Json } else { Format::Binary(Encoder::default()) });
-        let (mut truth, mut picture) = (Picture::default(), Picture::default());
-        let (mut true_moments, mut seen_moments) = (Vec::new(), Vec::new());
+        let (mut chance, ids, mut tracks) = (Rng::with_seed(seed), Ids::new(1), Tracks::default());
+        let (mut truth, mut true_moments) = (Picture::default(), Vec::new());
+        let (log, uses_log) = (Log::new(format(seed).shared_encoding()), seed % 4 > 0);
+        let mut clients = [(); 3].map(|()| {
+            let (decoder, picture, moments) = Default::default();
+            Client { queue: Queue::new(format(seed)), follows: false, decoder, picture, moments }
+        });
         for number in 0..=400 {
-            let notice = truth.invent(&mut chance, &ids, number);
+            let mut notice = truth.invent(&mut chance, &ids, number);
+            stamp(&mut notice, &mut tracks, &truth);
             truth.apply(&notice.message);
             true_moments.extend(truth.as_of(&notice.message));
-            queue.push(&notice);
-            sent += 1;
-            if chance.u8(..20) == 0 {
-                queue.blocked = chance.u8(..4) > 0;
+            let is_shared = notice.message.about().is_some() && chance.u8(..30) > 0;
+            if is_shared {
+                log.push(&Arc::new(notice.clone()));
             }
-            if chance.u8(..50) == 0 || number == 400 {
-                while let Some((_, messages)) = read(&mut queue, &mut decoder) {
-                    for message in messages {
-                        picture.apply(&message);
-                        seen_moments.extend(picture.as_of(&message));
-                        received += 1;
-                    }
+            for Client { queue, follows, decoder, picture, moments } in &mut clients {
+                if !is_shared || !*follows {
+                    queue.push(&notice);
                 }
-                assert_eq!(picture, truth, "seed {seed}");
+                sent[usize::from(uses_log)] += 1;
+                match chance.u8(..100) {
+                    0..5 if !uses_log || seed % 8 == 1 => queue.blocked = chance.u8(..4) > 0,
+                    5 => (queue.unfollow(&log), *follows = false).0,
+                    6..30 if uses_log && !*follows => (queue.follow(&log, Waker::noop().clone()), *follows = true).0,
+                    30..33 => queue.catch_up(true),
+                    _ => {}
+                }
+                if chance.u8(..50) == 0 || number == 400 {
+                    queue.catch_up(chance.bool());
+                    for message in std::iter::from_fn(|| read(queue, decoder)).flat_map(|(_, messages)| messages) {
+                        picture.apply(&message);
+                        moments.extend(picture.as_of(&message));
+                        received[usize::from(uses_log)] += 1;
+                    }
+                    assert_eq!(*picture, truth, "seed {seed}");
+                }
             }
         }
-        assert_eq!(seen_moments, true_moments, "seed {seed}");
+        clients.iter().for_each(|client| assert_eq!(client.moments, true_moments, "seed {seed}"));
+        assert_eq!(log.len(), 0, "all have read it");
     }
-    assert!(received < sent * 9 / 10, "{received} of {sent}");
+    assert!(received[0] < sent[0] * 9 / 10 && received[1] < sent[1], "{received:?} of {sent:?}");
+}
+
+#[test]
+fn a_log_is_merged_only_for_a_reader_that_is_behind() {
+    let (walker, log) = (Ids::new(1).next(), Log::new(Format::Json.shared_encoding()));
+    let step = |x, ms| ServerMessage::Move { id: walker, x, y: 0, ms };
+    let [mut prompt, mut late] = [(); 2].map(|()| Queue::new(Format::Json));
+    [&mut prompt, &mut late].into_iter().for_each(|queue| queue.follow(&log, Waker::noop().clone()));
+    (1..=5000).for_each(|x| log.push(&Arc::new(step(x, 50).into())));
+    let answer = ServerMessage::Accepted { req: 1.into(), value: None };
+    late.defer(&answer.clone().into());
+
+    prompt.catch_up(false);
+    let frames = read_all(&mut prompt);
+    assert!(frames.len() > 1 && frames.iter().all(|(bytes, _)| *bytes <= MAX_FRAME_BYTES));
+    assert!(frames.into_iter().flat_map(|(_, messages)| messages).eq((1..=5000).map(|x| step(x, 50))));
+    late.catch_up(true);
+    assert_eq!(read_all(&mut late)[0].1, [step(4999, 0), step(5000, 50), answer]);
 }
 
 #[test]
