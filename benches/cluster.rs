@@ -31,7 +31,8 @@ fn main() {
     let nats = Nats::start("");
     let mut cluster = Cluster::start(&nats.url());
     delays(&cluster);
-    costs(&cluster, &nats);
+    costs(&cluster, &nats, 0);
+    costs(&cluster, &nats, 1);
     for failure in ["TERM", "KILL", "STOP"] {
         let times = (0..FAILURES).map(|round| recovery(&mut cluster, failure, round)).collect();
         report(&format!("playing again after SIG{failure}"), times);
@@ -76,12 +77,15 @@ fn processor_time(process: u32) -> Duration {
     Duration::from_nanos(texts.filter_map(|text| text.split(' ').next()?.parse::<u64>().ok()).sum())
 }
 
-/// One player sets a public property many times, first alone and then among viewers whose sockets are on its node.
-fn costs(cluster: &Cluster, nats: &Nats) {
+/// One player in a zone of node 1 sets a public property many times, first alone and then with viewers all around.
+/// All their sockets are on the node `gateway`.
+fn costs(cluster: &Cluster, nats: &Nats, gateway: usize) {
     let zone = cluster.zone_of(1);
     let enter = |number: usize| {
-        let mut client = cluster.nodes[0].join(&format!("viewer{number}"));
+        let mut client = cluster.nodes[gateway].join(&format!("viewer{gateway}-{number}"));
         go(&mut client, &zone);
+        let [x, y] = if number == VIEWERS { [30, 30] } else { [15 + number % 7 * 5, 15 + number / 7 * 6] };
+        cluster.nodes[1].patch(&client.id, json!({"x": x, "y": y}));
         client
     };
     let processes = [cluster.nodes[0].pid(), cluster.nodes[1].pid(), nats.pid()];
@@ -98,9 +102,9 @@ fn costs(cluster: &Cluster, nats: &Nats) {
             assert_eq!(setter.answer(&last), "accepted");
             viewers.iter_mut().for_each(|viewer| viewer.until("the pose", |it| it.state(&setter.id)["pose"] == value));
         }
-        let [socket, zone, nats] = [0, 1, 2].map(|n| (processor_time(processes[n]) - before[n]) / (ROUNDS as u32 * 5));
+        let [other, zone, nats] = [0, 1, 2].map(|n| (processor_time(processes[n]) - before[n]) / (ROUNDS as u32 * 5));
         println!(
-            "processor time for a request with {count} viewers: socket's node {socket:.1?}, zone's {zone:.1?}, NATS {nats:.1?}"
+            "processor time for a request with {count} viewers on node {gateway}: node 0 {other:.1?}, node 1 {zone:.1?}, NATS {nats:.1?}"
         );
     }
     viewers.iter_mut().chain([&mut setter]).for_each(|client| client.send(json!({"type": "bye"})));

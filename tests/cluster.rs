@@ -20,7 +20,7 @@ use std::{
     thread,
 };
 
-use cluster::{Cluster, HERO, THINGS, ZONES, node};
+use cluster::{Cluster, HERO, THINGS, ZONES, node, socket_url};
 use crowd::{Crowd, count};
 use nats::{Nats, Sieve};
 use postgres::Postgres;
@@ -64,6 +64,32 @@ fn nats_without_postgres_is_refused_in_one_sentence() {
     let told = refused_start(&server, &["--nats", "nats://127.0.0.1:1", "--database", "other.db"]);
     assert!(told.contains("`nats` needs a postgres:// `database`") && told.trim().lines().count() == 1, "{told}");
     assert!(!server.path("other.db").exists());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and NATS"]
+fn a_crowd_on_every_node_sees_each_step_and_is_told_the_way_to_its_zone() {
+    let nats = Nats::start("");
+    let cluster = Cluster::start(&nats.url());
+    let mut crowd: Vec<_> = (0..15).map(|number| cluster.nodes[number % 3].join(&format!("p{number}"))).collect();
+    for zone in ["field", "north"] {
+        crowd.iter_mut().for_each(|client| go(client, zone));
+        for client in &mut crowd {
+            client.until("the others", |client| client.entities.len() == 15);
+            let advice = client.messages("zone").last().unwrap()["socket_url"].clone();
+            let owner = cluster.owner_of(zone);
+            let is_remote = client.socket.get_ref().peer_addr().unwrap().to_string() != cluster.nodes[owner].address;
+            assert_eq!(advice, json!(is_remote.then(|| socket_url(owner))));
+        }
+        // Over two chunks' borders.
+        for client in &mut crowd {
+            client.request(json!({"type": "action_requested", "action": "walk", "args": {"x": 25, "y": 5}}));
+        }
+        for client in &mut crowd {
+            client
+                .until("all to arrive", |it| it.entities.values().filter(|other| other.tile == (25, 5)).count() == 15);
+        }
+    }
 }
 
 #[test]

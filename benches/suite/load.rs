@@ -210,8 +210,10 @@ impl Swarm {
     pub fn check_pictures(&self, in_view: usize) {
         let truth: FxHashMap<_, _> = self.players.iter().map(|it| (it.seat.number.get().unwrap(), it.tile.0)).collect();
         for columns in self.players.iter().filter_map(|observer| observer.seat.columns.as_ref()) {
-            assert_eq!(columns.borrow().len(), in_view, "a picture has too many players or too few");
-            assert!(columns.borrow().iter().all(|(player, x)| truth.get(player) == Some(x)), "a picture is wrong");
+            let columns = columns.borrow();
+            let seen = truth.iter().filter_map(|(player, x)| Some((columns.get(player)?, x)));
+            assert!(seen.clone().all(|(seen, x)| seen == x), "a picture is wrong");
+            assert_eq!(seen.count(), in_view, "a picture has too many players or too few");
         }
     }
 }

@@ -102,9 +102,18 @@ def on_prayer(self, sender, words):
     tell(sender, "heard")
 "#;
 
+/// What the nodes of a [`Cluster`] tell clients. The tests' clients do not go there.
+pub fn socket_url(node: usize) -> String {
+    format!("ws://127.0.0.1/node{node}/ws")
+}
+
 pub fn node(database: &str, nats: &str) -> Setup {
+    node_with(database, nats, "")
+}
+
+fn node_with(database: &str, nats: &str, more: &str) -> Setup {
     let settings = format!(
-        "nats = '{nats}'\nthreads = 1\nanswer_ms = 2000\n[limits]\nrequests_per_second = 0\nper_address = 0\nheartbeat_ms = 600000\nstall_ms = 600000"
+        "{more}\nnats = '{nats}'\nthreads = 1\nanswer_ms = 2000\n[limits]\nrequests_per_second = 0\nper_address = 0\nheartbeat_ms = 600000\nstall_ms = 600000"
     );
     Setup::new()
         .manifest(MANIFEST)
@@ -130,7 +139,9 @@ impl Cluster {
     /// With each node's own way to NATS.
     pub fn start_apart(nats: [&str; 3]) -> Self {
         let postgres = Postgres::start();
-        let cluster = Self { nodes: nats.map(|nats| node(&postgres.url(), nats).start()).into(), postgres };
+        let start =
+            |n: usize| node_with(&postgres.url(), nats[n], &format!("socket_url = '{}'", socket_url(n))).start();
+        let cluster = Self { nodes: [0, 1, 2].map(start).into(), postgres };
         cluster.await_spread(&[0, 1, 2]);
         cluster
     }

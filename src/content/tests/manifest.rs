@@ -50,6 +50,7 @@ fn a_misspelt_key_is_one_problem_and_not_two() {
 
 #[test]
 fn a_wrong_value_is_named() {
+    assert_added("view_limit = 0", &[("world.toml:6", "from 1 to")]);
     assert_added("view_radius = 0", &[("world.toml:6", "from 1 to 128, not 0")]);
     assert_added("items.log.stack = '5'", &[("world.toml:6", "not \"5\"")]);
     assert_added("items.Coin = {}", &[("world.toml:6", "only in letter case")]);
