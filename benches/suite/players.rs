@@ -62,8 +62,8 @@ fn march_crowd(
     run(async {
         let mut swarm = Swarm::join_with(&server, protocol, tiles, Readers::Observers).await;
         let (tally, cost) = measure(&server, &mut swarm, gait).await;
-        swarm.check_pictures(in_view);
         assert!(protocol == Protocol::Colyseus || tally.accepted == tally.requests, "a request was not accepted");
+        swarm.check_pictures(in_view);
         let owed = (tally.steps * swarm.observers() * in_view / number) as f64;
         let delivered = tally.moves as f64 / owed * 100.0;
         (tally, cost, delivered)
@@ -121,11 +121,11 @@ pub fn large_crowd(peers: &[Peer]) {
     }
 }
 
-/// Crowds that run, at eight steps a second each. Sending each step to each player would take the core twice over.
+/// Crowds that run, at eight steps a second each. In JSON and binary 1, sending every step would take two cores.
 pub fn overload(_: &[Peer]) {
     let costs = ["Share of a core, %", "Delivered, %", "Growth in 4 s, MB"];
     head(&[&["Players who run in view of each other"][..], &costs, &DELAYS, &[GENERATOR]].concat());
-    for ((format, protocol), number) in FORMATS.into_iter().zip([6000, 2400, 2400]) {
+    for ((format, protocol), number) in FORMATS.into_iter().zip([2600, 2600, 1600]) {
         let gait = Gait { requests_a_second: 1, steps: 8, weaves: false };
         let (mut tally, cost, delivered) =
             march_crowd(Setup::new(Dormouse, 128), protocol, vec![START; number], gait, number);

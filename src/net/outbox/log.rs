@@ -132,13 +132,20 @@ impl Reader {
         self.log.next.load(Ordering::Acquire) != self.from
     }
 
+    /// Has the log's moves merged, and says how many entries it keeps for this reader even so.
+    pub fn backlog(&self) -> usize {
+        let mut state = self.log.state.lock();
+        state.merge_moves();
+        state.entries.len() - state.index_of(self.from)
+    }
+
     /// Hands over all that is new. A reader that is `behind` has the log's moves merged first, for everyone.
     pub fn read(&mut self, behind: bool, take: impl FnOnce(Run)) {
         if !self.has_news() {
             return;
         }
         let mut state = self.log.state.lock();
-        if behind && state.pushed_since_merge * MERGE_AFTER_PART >= state.entries.len() {
+        if behind {
             state.merge_moves();
         }
         take(Run { entries: &state.entries[state.index_of(self.from)..], bytes: &state.bytes });
@@ -210,6 +217,9 @@ impl State {
     /// Makes each run of one entity's moves a jump, its last step, and any jump after that. Every reader reads to the
     /// end, so it ends with the same picture wherever it had got to.
     fn merge_moves(&mut self) {
+        if self.pushed_since_merge * MERGE_AFTER_PART < self.entries.len() {
+            return;
+        }
         let (mut later, mut is_kept) = (FxHashMap::<Id, Later>::default(), vec![true; self.entries.len()]);
         for index in (0..self.entries.len()).rev() {
             let notice = self.entries[index].notice.clone();

@@ -42,8 +42,8 @@ use crate::model::{Feed, Notice, Priority, Refusal, ServerMessage, Sink, Value};
 /// The unsent bytes that the kernel may hold. Left alone it takes megabytes, which could be neither merged nor timed.
 pub const KERNEL_UNSENT_BYTES: u32 = 32 * 1024;
 
-/// A client that is behind reads its log this often all the same, so that the log need not keep much for it.
-const CATCH_UP_EVERY: Duration = Duration::from_secs(1);
+/// How often the log of a client that is behind is kept in bounds.
+const CHECK_BACKLOG_EVERY: Duration = Duration::from_secs(1);
 
 pub fn limit_kernel_buffer(socket: &TcpStream, bytes: u32) {
     #[cfg(target_os = "linux")]
@@ -171,16 +171,16 @@ impl Outbox {
 
     /// Writes whenever the client is behind, and returns when the outbox has closed and nothing more can be sent.
     pub async fn drain(&self, socket: &TcpStream, stall: Duration) {
-        let (mut progress, mut caught_up) = (Instant::now(), Instant::now());
+        let (mut progress, mut checked) = (Instant::now(), Instant::now());
         loop {
             if !self.state.lock().queue.blocked {
                 self.needs_draining.notified().await;
-                (progress, caught_up) = (Instant::now(), Instant::now());
+                (progress, checked) = (Instant::now(), Instant::now());
                 continue;
             }
-            if caught_up.elapsed() >= CATCH_UP_EVERY {
-                caught_up = Instant::now();
-                self.add(Due::Never, |state| state.queue.catch_up(true));
+            if checked.elapsed() >= CHECK_BACKLOG_EVERY {
+                checked = Instant::now();
+                self.add(Due::Never, |state| state.queue.limit_backlog());
             }
             if self.state.lock().phase == Phase::Abandoned {
                 limit_kernel_buffer(socket, 1 << 20);
@@ -190,16 +190,11 @@ impl Outbox {
             match self.write(socket) {
                 Ok(Written::All) => {
                     let mut state = self.state.lock();
+                    state.caught_up_some = true;
                     match state.phase {
                         _ if !state.queue.is_empty() => progress = Instant::now(),
-                        Phase::Open => state.queue.blocked = false,
+                        Phase::Open => self.unblock(state),
                         _ => return,
-                    }
-                    state.caught_up_some = true;
-                    if !state.queue.blocked {
-                        state.queue.catch_up(true);
-                        let wanted = if state.queue.is_empty() { Due::Never } else { Due::NextRound };
-                        self.schedule(state, wanted);
                     }
                 }
                 Ok(Written::Part) => (progress, self.state.lock().caught_up_some) = (Instant::now(), true),
@@ -208,19 +203,23 @@ impl Outbox {
                 Err(_) => self.abandon(),
             }
             tokio::select! {
-                _ = timeout(CATCH_UP_EVERY.min(stall / 4), socket.writable()) => {}
+                _ = timeout(CHECK_BACKLOG_EVERY.min(stall / 4), socket.writable()) => {}
                 () = self.needs_draining.notified() => {}
             }
         }
     }
 
+    /// The client has taken its backlog. What its log has gathered meanwhile goes with the next round.
+    fn unblock(&self, mut state: MutexGuard<State>) {
+        state.queue.catch_up();
+        state.queue.blocked = false;
+        let wanted = if state.queue.is_empty() { Due::Never } else { Due::NextRound };
+        self.schedule(state, wanted);
+    }
+
     fn answer(&self, req: &Value, answer: &Notice) {
-        let is_behind = self.flusher.is_behind();
-        self.add(if is_behind { Due::NextRound } else { Due::Now }, |state| {
-            match is_behind && !state.queue.blocked {
-                true => state.queue.defer(answer),
-                false => state.queue.push(answer),
-            }
+        self.add(if self.flusher.is_behind() { Due::NextRound } else { Due::Now }, |state| {
+            state.queue.push_answer(answer);
             if state.requests.is_full() {
                 self.has_room.notify_one();
             }
@@ -233,6 +232,7 @@ impl Outbox {
         if state.phase != Phase::Open {
             return;
         }
+        state.queue.server_is_behind = self.flusher.is_behind();
         change(&mut state);
         if state.queue.overflows() {
             self.drop_as_too_slow(&mut state);
@@ -305,8 +305,9 @@ impl Outbox {
 
 /// The kernel calls a socket writable only when it has much room. A slow client that makes a little is not stalled.
 fn send(socket: &TcpStream, bytes: &[u8]) -> io::Result<usize> {
-    match socket.try_write(bytes) {
-        Err(error) if error.kind() == WouldBlock => SockRef::from(socket).send(bytes),
+    match SockRef::from(socket).send(bytes) {
+        // This tells the runtime, so that a wait for the socket does not end at once.
+        Err(error) if error.kind() == WouldBlock => socket.try_write(bytes),
         outcome => outcome,
     }
 }
@@ -318,7 +319,8 @@ impl Flush for Outbox {
         if state.queue.blocked {
             return;
         }
-        state.queue.catch_up(self.flusher.is_behind());
+        state.queue.server_is_behind = self.flusher.is_behind();
+        state.queue.catch_up();
         drop(state);
         if self.socket.upgrade().is_some_and(|socket| !matches!(self.write(&socket), Ok(Written::All))) {
             self.state.lock().queue.blocked = true;

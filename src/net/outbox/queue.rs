@@ -23,6 +23,10 @@ const FAR_BEHIND_BYTES: usize = 1 << 20;
 /// A client with more than this waiting is dropped.
 const MAX_WAITING_BYTES: usize = 32 << 20;
 
+/// The most entries that a log keeps for a client that is behind, and the most answers that wait for it to read them.
+const MAX_BACKLOG: usize = 32 * 1024;
+const MAX_DEFERRED: usize = 64;
+
 /// The longest WebSocket header. A frame starts this far into its buffer, so that sealing it moves nothing.
 const HEADER_ROOM: usize = 10;
 
@@ -89,13 +93,27 @@ pub struct Queue {
     deferred: Vec<Notice>,
     /// The client is not taking what it is offered.
     pub blocked: bool,
+    /// The server is not keeping up with its clients.
+    pub server_is_behind: bool,
 }
 
 impl Queue {
     pub fn new(format: Format) -> Self {
         let (open, sealed, held, reader, deferred) = Default::default();
-        let (open_messages, expected_bytes, sealed_bytes, blocked) = Default::default();
-        Self { format, open, open_messages, expected_bytes, sealed, sealed_bytes, held, reader, deferred, blocked }
+        let (open_messages, expected_bytes, sealed_bytes, blocked, server_is_behind) = Default::default();
+        Self {
+            format,
+            open,
+            open_messages,
+            expected_bytes,
+            sealed,
+            sealed_bytes,
+            held,
+            reader,
+            deferred,
+            blocked,
+            server_is_behind,
+        }
     }
 
     /// Whether [`Self::pop`] has nothing to give.
@@ -105,21 +123,21 @@ impl Queue {
 
     /// The log must be in this queue's format.
     pub fn follow(&mut self, log: &Arc<Log>, waker: Waker) {
-        self.catch_up(false);
+        self.catch_up();
         self.reader = Some(log.reader(waker));
     }
 
     pub fn unfollow(&mut self, log: &Arc<Log>) {
         if self.reader.as_ref().is_some_and(|reader| reader.is_of(log)) {
-            self.catch_up(false);
+            self.catch_up();
             self.reader = None;
         }
     }
 
-    /// Takes in what is new in the log that it follows. If it or the server is `behind`, that has its moves merged.
-    pub fn catch_up(&mut self, behind: bool) {
+    /// Takes in what is new in the log that it follows. If it or the server is behind, that has its moves merged.
+    pub fn catch_up(&mut self) {
         if let Some(mut reader) = self.reader.take_if(|reader| reader.has_news()) {
-            reader.read(behind || self.blocked, |run| self.add_run(run));
+            reader.read(self.server_is_behind || self.blocked, |run| self.add_run(run));
             self.reader = Some(reader);
         }
         if !self.deferred.is_empty() {
@@ -127,9 +145,19 @@ impl Queue {
         }
     }
 
-    /// As [`Self::push`] for an answer, but it leaves the log unread, where its moves can still be merged.
-    pub fn defer(&mut self, answer: &Notice) {
-        self.deferred.push(answer.clone());
+    /// A client that is behind leaves its log unread, where moves are merged once for all. This bounds what that keeps.
+    pub fn limit_backlog(&mut self) {
+        if self.reader.as_ref().is_some_and(|reader| reader.backlog() > MAX_BACKLOG) {
+            self.catch_up();
+        }
+    }
+
+    /// As [`Self::push`], but if it or the server is behind, the log stays unread for now.
+    pub fn push_answer(&mut self, answer: &Notice) {
+        match (self.blocked || self.server_is_behind) && self.reader.is_some() && self.deferred.len() < MAX_DEFERRED {
+            true => self.deferred.push(answer.clone()),
+            false => self.push(answer),
+        }
     }
 
     pub fn is_far_behind(&self) -> bool {
@@ -141,7 +169,7 @@ impl Queue {
     }
 
     pub fn push(&mut self, notice: &Notice) {
-        self.catch_up(false);
+        self.catch_up();
         self.add(notice);
     }
 
@@ -155,8 +183,13 @@ impl Queue {
     }
 
     fn add_run(&mut self, mut run: Run) {
-        if matches!(self.format, Format::Binary1(_)) || !self.held.is_empty() || self.sealed_bytes > BEHIND_BYTES {
+        // Merging for one client costs many times what copying does, so a server that is behind puts it off.
+        if self.sealed_bytes > if self.server_is_behind { FAR_BEHIND_BYTES } else { BEHIND_BYTES } {
             return run.notices().for_each(|notice| self.add(notice));
+        }
+        self.release(None);
+        if matches!(self.format, Format::Binary1(_)) {
+            return run.notices().for_each(|notice| self.append(notice));
         }
         loop {
             let part = run.take((MAX_FRAME_BYTES - 1).saturating_sub(self.open.len()), self.open.is_empty().into());
@@ -179,7 +212,7 @@ impl Queue {
 
     /// Adds framed bytes that no message may follow, held ones included.
     pub fn push_last(&mut self, bytes: Vec<u8>) {
-        self.catch_up(false);
+        self.catch_up();
         self.reader = None;
         self.release(None);
         self.push_raw(bytes);

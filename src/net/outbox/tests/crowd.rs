@@ -44,7 +44,8 @@ impl Client {
 
     fn read(&mut self, behind: bool) -> Arc<Picture> {
         let queue = &mut self.outbox.state.lock().queue;
-        queue.catch_up(behind);
+        queue.server_is_behind = behind;
+        queue.catch_up();
         let messages = std::iter::from_fn(|| read(queue, &mut self.decoder)).flat_map(|(_, messages)| messages);
         messages.for_each(|message| self.picture.deliver(&message.into()));
         self.picture.lock().clone()

@@ -133,11 +133,13 @@ fn clients_that_fall_behind_get_fewer_messages_and_the_same_picture() {
                     0..5 if !uses_log || seed % 8 == 1 => queue.blocked = chance.u8(..4) > 0,
                     5 => (queue.unfollow(&log), *follows = false).0,
                     6..30 if uses_log && !*follows => (queue.follow(&log, Waker::noop().clone()), *follows = true).0,
-                    30..33 => queue.catch_up(true),
+                    30..33 => queue.catch_up(),
+                    33..40 if uses_log => queue.server_is_behind = chance.bool(),
+                    40 => queue.limit_backlog(),
                     _ => {}
                 }
                 if chance.u8(..50) == 0 || number == 400 {
-                    queue.catch_up(chance.bool());
+                    queue.catch_up();
                     for message in std::iter::from_fn(|| read(queue, decoder)).flat_map(|(_, messages)| messages) {
                         picture.apply(&message);
                         moments.extend(picture.as_of(&message));
@@ -161,14 +163,28 @@ fn a_log_is_merged_only_for_a_reader_that_is_behind() {
     [&mut prompt, &mut late].into_iter().for_each(|queue| queue.follow(&log, Waker::noop().clone()));
     (1..=5000).for_each(|x| log.push(&Arc::new(step(x, 50).into())));
     let answer = ServerMessage::Accepted { req: 1.into(), value: None };
-    late.defer(&answer.clone().into());
+    late.server_is_behind = true;
+    late.push_answer(&answer.clone().into());
 
-    prompt.catch_up(false);
+    prompt.catch_up();
     let frames = read_all(&mut prompt);
     assert!(frames.len() > 1 && frames.iter().all(|(bytes, _)| *bytes <= MAX_FRAME_BYTES));
     assert!(frames.into_iter().flat_map(|(_, messages)| messages).eq((1..=5000).map(|x| step(x, 50))));
-    late.catch_up(true);
+    late.catch_up();
     assert_eq!(read_all(&mut late)[0].1, [step(4999, 0), step(5000, 50), answer]);
+}
+
+#[test]
+fn a_log_keeps_a_bounded_backlog_for_a_client_that_has_stalled() {
+    let (id, log, mut queue) = (Ids::new(1).next(), Log::new(Format::Json.shared_encoding()), Queue::new(Format::Json));
+    queue.follow(&log, Waker::noop().clone());
+    queue.blocked = true;
+    (0..40_000).for_each(|x| log.push(&Arc::new(ServerMessage::Move { id, x, y: 0, ms: 50 }.into())));
+    queue.limit_backlog();
+    assert_eq!((log.len(), queue.is_empty()), (2, true));
+    (0..40_000).for_each(|_| log.push(&Arc::new(ServerMessage::Die { id, by: None }.into())));
+    queue.limit_backlog();
+    assert_eq!((log.len(), queue.is_far_behind()), (0, true));
 }
 
 #[test]
