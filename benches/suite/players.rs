@@ -135,14 +135,14 @@ pub fn overload(_: &[Peer]) {
     }
 }
 
-/// They stand six to a tile, and weave as they go, so each one's nearest keep changing.
+/// They stand six to a tile, and take a step a second. When they weave, each one's nearest keep changing.
 pub fn view_limit(_: &[Peer]) {
     const LIMIT: usize = 250;
     let costs = ["Share of a core, %", "Bytes a second to each"];
     head(&[&["10,000 players who each see 250"][..], &costs, &DELAYS, &[GENERATOR]].concat());
-    for (label, steps_a_second) in [("A step a second", 1), ("Two steps a second", 2)] {
+    for (label, weaves) in [("In formation", false), ("Weaving", true)] {
         let tiles = (0..10_000).map(|number| (5 + number % 40, 40 + number / 40 % 40)).collect();
-        let gait = Gait { weaves: true, ..Gait::steps_a_second(steps_a_second) };
+        let gait = Gait { weaves, ..Gait::steps_a_second(1) };
         let setup = Setup::new(Dormouse, 128).with_view_limit(LIMIT);
         let (mut tally, cost, _) = march_crowd(setup, Protocol::Binary2, tiles, gait, LIMIT + 1);
         let costs = [share_of_a_core(cost.cpu), (tally.bytes / OBSERVERS / SECONDS) as f64];

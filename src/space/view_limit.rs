@@ -20,7 +20,7 @@ const MARGIN: i64 = 2;
 const PINNED: i64 = -2 * MARGIN;
 
 /// The most reviews in one go, so that they hold nothing up for long.
-const REVIEWS_AT_ONCE: usize = 500;
+const REVIEWS_AT_ONCE: usize = 250;
 
 /// A player's place in the lists of [`ViewLimit`].
 type Index = u32;
@@ -166,6 +166,11 @@ impl ViewLimit {
         }
         pins.push((other, until.max(before.unwrap_or(0))));
         !self.shows(viewer, other)
+    }
+
+    /// How many viewers miss someone. Those need no offers, since any change near them brings a review.
+    pub fn missing_some(&self) -> usize {
+        self.missing_some
     }
 
     pub fn needs_review(&self) -> bool {

@@ -361,7 +361,10 @@ impl Viewers {
         let common = LazyCell::new(|| Arc::new(introduction(seen, fresh, None, track)));
         let personal = self.personal.get(&id).filter(|by_player| !by_player.is_empty());
         let mut limit = self.limit.as_mut().filter(|_| is_limited(seen));
-        for group in groups_of(board, entry.chunk).iter().filter(|group| is_local(seen) && wanted(group.chunks)) {
+        let own_wants_it = self.players.get(&id).is_some_and(|own| wanted(own.chunks));
+        let can_wait = !own_wants_it && limit.as_ref().is_some_and(|limit| limit.missing_some() == self.players.len());
+        let groups = if is_local(seen) && !can_wait { groups_of(board, entry.chunk) } else { &[] };
+        for group in groups.iter().filter(|group| wanted(group.chunks)) {
             if limit.is_none() && personal.is_none() {
                 group.members.borrow_mut().deliver(&common);
                 continue;

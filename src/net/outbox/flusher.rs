@@ -30,7 +30,7 @@ const WRITES_PER_TURN: usize = 32;
 
 /// Between two rounds a worker leaves this many times what the first spent writing, up to [`LONGEST_REST`].
 const REST_PER_WORK: u32 = 2;
-const LONGEST_REST: Duration = Duration::from_millis(50);
+const LONGEST_REST: Duration = Duration::from_millis(100);
 
 /// A worker whose rounds take longer than this is behind.
 const BEHIND: Duration = Duration::from_millis(150);
