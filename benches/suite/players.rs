@@ -125,7 +125,7 @@ pub fn large_crowd(peers: &[Peer]) {
 pub fn overload(_: &[Peer]) {
     let costs = ["Share of a core, %", "Delivered, %", "Growth in 4 s, MB"];
     head(&[&["Players who run in view of each other"][..], &costs, &DELAYS, &[GENERATOR]].concat());
-    for ((format, protocol), number) in FORMATS.into_iter().zip([2600, 2600, 1600]) {
+    for ((format, protocol), number) in FORMATS.into_iter().zip([2500, 2500, 2200]) {
         let gait = Gait { requests_a_second: 1, steps: 8, weaves: false };
         let (mut tally, cost, delivered) =
             march_crowd(Setup::new(Dormouse, 128), protocol, vec![START; number], gait, number);

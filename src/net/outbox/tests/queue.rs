@@ -182,7 +182,7 @@ fn a_log_keeps_a_bounded_backlog_for_a_client_that_has_stalled() {
     (0..40_000).for_each(|x| log.push(&Arc::new(ServerMessage::Move { id, x, y: 0, ms: 50 }.into())));
     queue.limit_backlog();
     assert_eq!((log.len(), queue.is_empty()), (2, true));
-    (0..40_000).for_each(|_| log.push(&Arc::new(ServerMessage::Die { id, by: None }.into())));
+    (0..50_000).for_each(|_| log.push(&Arc::new(ServerMessage::Die { id, by: None }.into())));
     queue.limit_backlog();
     assert_eq!((log.len(), queue.is_far_behind()), (0, true));
 }
