@@ -24,7 +24,7 @@ static ALLOCATOR: dormouse::Metered<mimalloc::MiMalloc> = dormouse::Metered(mima
 /// Each prints its own table. It is given the servers that it may compare.
 type Case = fn(&[Peer]);
 
-const CASES: [(&str, Case); 17] = [
+const CASES: [(&str, Case); 19] = [
     ("idle", entities::idle),
     ("patrol", entities::patrol),
     ("lone-patrol", stopwatch::lone_patrol),
