@@ -9,12 +9,16 @@ import { title } from "./words.js";
 const MOST_SHOWN = 20;
 /** The largest count that the server takes. */
 const MOST = 1e12;
+/** Scrolling to a new line waits this long, or it would take the slot from under a run of taps. */
+const SCROLL_AFTER_MS = 500;
 
 /** Lets the player pick items and counts. What it shows is at all times what `goods` gives. */
 export class GoodsPicker {
   /** @type {Map<string, number>} */
   #chosen = new Map();
   #search = "";
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #scrolling;
   #table;
   #options;
 
@@ -71,7 +75,9 @@ export class GoodsPicker {
     const change = (stack, count) => {
       set(stack, count);
       fill(lines, ...this.stacks.map(line));
-      lines.children[this.stacks.findIndex((one) => keyOf(one) === keyOf(stack))]?.scrollIntoView({ block: "nearest" });
+      const changed = lines.children[this.stacks.findIndex((one) => keyOf(one) === keyOf(stack))];
+      clearTimeout(this.#scrolling);
+      this.#scrolling = setTimeout(() => changed?.scrollIntoView({ block: "nearest" }), SCROLL_AFTER_MS);
     };
     const drawGrid = () => {
       const found = [...choices.values()].filter(({ item }) => title(item).toLowerCase().includes(this.#search));

@@ -1,7 +1,5 @@
 """On a player: their side of a guild. The service decides; the player's `guild_` properties only follow it."""
 
-import re
-
 from lib.kit import agrees, ask_service, button, cards, field, is_count, is_goods, tab
 
 SERVICE = "guild_service"
@@ -37,7 +35,7 @@ def perform_guild(self: Self, player: Entity):
 @hidden
 def perform_guild_create(self: Self, player: Entity, name: str):
     name = " ".join(name[:100].split())
-    if not re.fullmatch(r"\w[\w ']{2,23}", name):
+    if not 3 <= len(name) <= 24 or not name.replace(" ", "").replace("'", "").isalnum():
         return "bad_name"
     return self.may_chat(name) or change_guild(self, "found", name=name, founder=self.player.name)
 

@@ -1,7 +1,7 @@
 """Keeps every board in one ordered table."""
 
 from lib.kit import MOST
-from lib.services import begin_forgetting, drain, end_forgetting, resume_forgetting
+from lib.kit_services import begin_forgetting, drain, end_forgetting, resume_forgetting
 
 TOP = 10
 NEAR = 2

@@ -6,10 +6,12 @@ SERVICE = "mail_service"
 
 LONGEST_TEXT = 500
 MOST_KINDS = 8
+MOST_SHOWN = 12
+MOST_LISTED = 50
 
 
 def perform_mail(self: Self, player: Entity):
-    letters = ask_service(SERVICE, "list")
+    letters = ask_service(SERVICE, "list", limit=MOST_SHOWN)
     if isinstance(letters, str):
         return letters
     form = [
@@ -18,13 +20,14 @@ def perform_mail(self: Self, player: Entity):
         field("mail.items", "items", type="items"),
         button("mail.send", "mail_send"),
     ]
-    tabs = [tab("mail.inbox", cards([card(it) for it in letters], "mail.empty", 4)), tab("mail.write", *form)]
+    more = dim("mail.more") if len(letters) == MOST_SHOWN else None
+    tabs = [tab("mail.inbox", cards([card(it) for it in letters], "mail.empty", 4), more), tab("mail.write", *form)]
     show(self, "mail", title=kit_text("mail.mail"), body=[{"tabs": tabs}])
 
 
 @hidden
 def perform_mail_list(self: Self, player: Entity):
-    return ask_service(SERVICE, "list")
+    return ask_service(SERVICE, "list", limit=MOST_LISTED)
 
 
 @hidden

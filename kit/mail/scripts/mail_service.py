@@ -1,7 +1,7 @@
 """Holds every letter's goods in its bag, and a row for each. A row and its goods only ever change in one write."""
 
-from lib.kit import by_name, current, entries, fitting, goods_in, listed
-from lib.services import begin_forgetting, drain, end_forgetting, expire_rows, resume_forgetting
+from lib.kit import by_name, current, entries, fitting, goods_in, listed, size_of
+from lib.kit_services import begin_forgetting, drain, end_forgetting, expire_rows, resume_forgetting
 
 MOST_LISTED_BYTES = 40_000
 
@@ -33,8 +33,9 @@ def on_room(self: Self, sender: Entity, owner: str):
     return has_room(self, owner) or "inbox_full"
 
 
-def on_list(self: Self, sender: Entity):
-    return fitting([public(*pair) for pair in self.letters.rows(order="ends_at", owner=sender.id)], MOST_LISTED_BYTES)
+def on_list(self: Self, sender: Entity, limit: int):
+    letters = self.letters.rows(order="ends_at", limit=limit, owner=sender.id)
+    return [public(*pair) for pair in fitting(letters, MOST_LISTED_BYTES)]
 
 
 def on_count(self: Self, sender: Entity):
@@ -48,7 +49,8 @@ def on_letter(self: Self, sender: str, goods: dict[str, int], owner: str, writer
     self.last_letter += 1
     send(self, "row_added")
     letter = {"owner": owner, "sender": sender, "writer": writer, "text": text, "stacks": entries(self, goods)}
-    if commit(put(self.letters, str(self.last_letter), {**letter, "ends_at": now() + kit_setting("mail.keep_ms")})):
+    letter["ends_at"], letter["size"] = now() + kit_setting("mail.keep_ms"), size_of(public("", letter))
+    if commit(put(self.letters, str(self.last_letter), letter)):
         send(owner, "mail_arrived", name=writer)
 
 

@@ -74,11 +74,10 @@ def on_market_done(self: Self, sender: Entity):
 
 
 def row(lot: dict[str, Any], is_mine: bool) -> dict[str, Any]:
-    price, goods = listed({lot["money"]: lot["price"]}), listed({lot["item"]: lot["count"]})
+    price = listed({lot["money"]: lot["price"]})
     shown = {"item": lot["item"], "count": lot["count"], **lot.get("unique", {})}
-    buy = {
-        **button("market.buy", "market_buy", id=lot["id"]),
-        "confirm": kit_text("market.really_buy", goods=goods, price=price),
-    }
-    act = button("market.cancel", "market_cancel", id=lot["id"]) if is_mine else buy
-    return {"row": [{"column": [shown, dim("market.offer", price=price, seller=lot["seller"])]}, act]}
+    if is_mine:
+        return {"row": [{"column": [shown, price]}, button("market.cancel", "market_cancel", id=lot["id"])]}
+    sure = kit_text("market.really_buy", goods=listed({lot["item"]: lot["count"]}), price=price)
+    buy = {**button("market.buy", "market_buy", id=lot["id"]), "confirm": sure}
+    return {"row": [{"column": [shown, dim("market.offer", price=price, seller=lot["seller"])]}, buy]}

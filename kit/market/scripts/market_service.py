@@ -1,13 +1,14 @@
 """Holds every lot's goods in its bag, and a row for each. A row and its goods only ever change in one write."""
 
-from lib.kit import by_name, current, entries, fitting, goods_in, listed, spoken
-from lib.services import begin_forgetting, drain, end_forgetting, expire_rows, resume_forgetting
+from lib.kit import by_name, current, entries, fitting, goods_in, listed, size_of, spoken
+from lib.kit_services import begin_forgetting, drain, end_forgetting, expire_rows, resume_forgetting
 
 MOST_LISTED = 100
-MOST_SHOWN = 50
+MOST_SHOWN = 25
 MOST_KINDS_SEARCHED = 10
 MOST_LISTED_BYTES = 50_000
-MOST_SHOWN_BYTES = 14_000
+MOST_SHOWN_BYTES = 16_000
+FIELD_NAMES_BYTES = 70
 
 
 def on_start(self: Self):
@@ -84,6 +85,7 @@ def on_sell(self: Self, sender: str, goods: dict[str, int], price: int, seller: 
         "owner": sender,
         "seller": seller,
         "ends_at": now() + kit_setting("market.keep_ms"),
+        "size": size_of([stack, price, seller]) + FIELD_NAMES_BYTES,
     }
     if commit(put(self.lots, str(self.last_lot), lot), put(self.kinds, stack["item"], {})):
         tell(sender, news("listed", lot), channel="market")
@@ -134,10 +136,11 @@ def news(text: str, lot: dict[str, Any]) -> str:
 
 
 def public(lots: list[Any], most_bytes: int) -> list[dict[str, Any]]:
-    shown = []
-    for id, lot in [pair for pair in lots if is_for_sale(pair[1])]:
-        (stack,), (money,) = current([lot["stack"]]), price_of(lot)
-        unique = {"unique": {"id": stack["id"], "data": stack["data"]}} if "id" in stack else {}
-        terms = {"price": lot["price"], "money": money, "seller": lot["seller"]}
-        shown.append({"id": id, "item": stack["item"], "count": stack["count"], **terms, **unique})
-    return fitting(shown, most_bytes)
+    shown, infos = [], {name: item_info(name) for name in {lot[key] for _, lot in lots for key in ["item", "money"]}}
+    for id, lot in fitting(lots, most_bytes):
+        stack, item, money = lot["stack"], infos[lot["item"]], infos[lot["money"]]
+        if item and money:
+            unique = {"unique": {"id": stack["id"], "data": stack["data"]}} if item["unique"] and "id" in stack else {}
+            terms = {"price": lot["price"], "money": money["name"], "seller": lot["seller"]}
+            shown.append({"id": id, "item": item["name"], "count": stack["count"], **terms, **unique})
+    return shown

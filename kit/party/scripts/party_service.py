@@ -2,8 +2,7 @@
 
 
 def on_hello(self: Self, sender: Entity):
-    id, members = party_of(self, sender.id)
-    send(sender.id, "party_changed", id=id, members=[member for member, _ in members])
+    sync(self, sender.id)
 
 
 def on_members(self: Self, sender: Entity):
@@ -77,10 +76,18 @@ def save(self: Self, id: str, members: list[list[str]], news: str):
     ids = [member for member, _ in members]
     gone = [member for member, _ in self.parties.get(id, {"members": []})["members"] if member not in ids]
     steps = [put(self.members, member, {"party": id} if member in ids else None) for member in ids + gone]
-    if not commit(put(self.parties, id, {"members": members} if members else None), *steps):
+    # `party_list` shows the change while it is still being saved, so chat and portals must not lag behind.
+    for member in ids:
+        send(member, "party_changed", id=id, members=ids)
+    done = commit(put(self.parties, id, {"members": members} if members else None), *steps)
+    for member in gone if done else ids:
+        sync(self, member)
+    if not done:
         return "unavailable"
-    for member in ids + gone:
-        party, others = party_of(self, member)
-        send(member, "party_changed", id=party, members=[other for other, _ in others])
     tell(ids + gone, news, channel="party_news")
     return True
+
+
+def sync(self: Self, player: str):
+    id, members = party_of(self, player)
+    send(player, "party_changed", id=id, members=[member for member, _ in members])

@@ -1,6 +1,6 @@
 """Knows every plot's guests, so that one can come while its owner is offline."""
 
-from lib.services import begin_forgetting, drain, end_forgetting, resume_forgetting
+from lib.kit_services import begin_forgetting, drain, end_forgetting, resume_forgetting
 
 
 def on_start(self: Self):

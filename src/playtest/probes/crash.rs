@@ -4,9 +4,10 @@ use super::replay::{Scene, fails_its_assert, shrink};
 use crate::{
     model::{Millis, Value},
     playtest::{
-        case::Changed,
+        case::{Case, Changed},
         finding::{Finding, Kind, blame},
         game::{Counts, Game, TEST_SEED, sum},
+        guide::Guide,
         step::{Step, Target},
         writer::{Writer, quoted},
     },
@@ -33,11 +34,16 @@ struct Torn<'a> {
     kept_goods: bool,
 }
 
-pub fn find(scene: &Scene) -> Option<Finding> {
+/// The case's changes to saved properties.
+pub fn watched<'a>(guide: &Guide, case: &'a Case) -> Vec<&'a Changed> {
     let is_saved = |changed: &&Changed| {
-        scene.guide.template(&changed.template).is_some_and(|template| template.properties[&changed.property].save)
+        guide.template(&changed.template).is_some_and(|template| template.properties[&changed.property].save)
     };
-    let probe = Probe { scene, watched: scene.case.changed.iter().filter(is_saved).collect() };
+    case.changed.iter().filter(is_saved).collect()
+}
+
+pub fn find(scene: &Scene) -> Option<Finding> {
+    let probe = Probe { scene, watched: watched(scene.guide, scene.case) };
     let steps = &scene.case.visit.steps;
     if probe.watched.is_empty() || !matches!(steps[0], Step::Request { .. }) || scene.is_allowed(Kind::Crash) {
         return None;

@@ -20,6 +20,9 @@ use super::{
 /// How many other requests to the same entity each is raced against.
 const MOST_RIVALS: usize = 4;
 
+/// How many cases are tried that went one way through a script, and differ only in their items.
+const MOST_ALIKE: usize = 4;
+
 /// Gives the findings, each place once, and the faults that no replay showed again.
 pub fn run(guide: &Guide, cases: &Cases, workers: &Workers) -> (Vec<Finding>, Vec<String>) {
     let (mut findings, mut unconfirmed) = (Vec::new(), Vec::new());
@@ -41,7 +44,14 @@ pub fn run(guide: &Guide, cases: &Cases, workers: &Workers) -> (Vec<Finding>, Ve
             .and_modify(|best| *best = std::cmp::min_by_key(*best, case, |case| size(case)))
             .or_insert(case);
     }
-    let kinds: Vec<_> = kinds.into_values().collect();
+    let (mut kinds, mut alike) = (kinds.into_values().collect::<Vec<_>>(), BTreeMap::<_, usize>::new());
+    // Setting a case up is most of the cost.
+    kinds.retain(|case| {
+        let count = alike.entry((case.visit.label(), &case.lines, case.is_last)).or_default();
+        let is_worth_it = *count < MOST_ALIKE && (race::can_pay(case) || !crash::watched(guide, case).is_empty());
+        *count += usize::from(is_worth_it);
+        is_worth_it
+    });
     let pays = |case: &Case| {
         matches!(case.visit.steps[0], Step::Request { .. })
             && !case.is_last

@@ -39,10 +39,13 @@ pub fn find_between(scene: &Scene, other: &Case) -> Option<Finding> {
     (!is_allowed).then(|| race.confirm(&scene.setup))?
 }
 
+pub fn can_pay(case: &Case) -> bool {
+    case.goods.is_empty() || case.goods.values().any(|count| *count > 0)
+}
+
 pub fn find(scene: &Scene) -> Option<Finding> {
     let visit = &scene.case.visit;
-    let can_pay = scene.case.goods.is_empty() || scene.case.goods.values().any(|count| *count > 0);
-    if !can_pay || !matches!(visit.steps[0], Step::Request { .. }) || scene.is_allowed(Kind::Race) {
+    if !can_pay(scene.case) || !matches!(visit.steps[0], Step::Request { .. }) || scene.is_allowed(Kind::Race) {
         return None;
     }
     let rival = Name::from(PLAYERS[usize::from(&*visit.player == PLAYERS[0])]);

@@ -4,7 +4,11 @@ use crate::{
     behaviors,
     content::{self, kit},
     model::Folder,
-    sim::{Finished, Sim, run_tests},
+    sim::{
+        Finished, Sim,
+        fixture::{Files, WORLD},
+        run_tests,
+    },
 };
 
 /// Gives how many tests there were.
@@ -43,7 +47,7 @@ fn the_whole_kit_keeps_every_total_through_races_and_crashes() {
 
 #[test]
 fn the_whole_kit_withstands_hostile_arguments_and_erasure() {
-    assert_eq!(assert_passes(whole_kit(), "hostile.py", 1), 3);
+    assert_eq!(assert_passes(whole_kit(), "hostile.py", 1), 4);
 }
 
 #[test]
@@ -70,4 +74,30 @@ fn the_demo_opens_what_the_released_demo_saved() {
         assert_eq!((sim.count(player, "sword"), sim.act(player, "plot_visit", json!({}))), (1, Ok(())));
     }
     assert_eq!(["warden", "hatchling"].map(|template| sim.list(Some(template)).len()), [1, 2]);
+}
+
+#[test]
+fn lots_letters_and_banks_follow_a_renamed_item() {
+    let files = |items: &str| {
+        let manifest = format!("edition = 2\nkit = ['guild', 'mail', 'market']\n{WORLD}\n{items}");
+        Files::new("").with("world.toml", &manifest)
+    };
+    let mut sim = files("items.fig = { stack = 9 }").sim();
+    let [ann, bob] = ["ann", "bob"].map(|name| sim.join(name, (5, 5)));
+    sim.run(sim.world().give(ann, [("fig".into(), 3)].into())).unwrap();
+    sim.act(ann, "guild_create", json!({ "name": "Owls" })).unwrap();
+    sim.act(ann, "guild_deposit", json!({ "items": { "fig": 1 } })).unwrap();
+    sim.act(ann, "mail_send", json!({ "to": "bob", "items": { "fig": 1 } })).unwrap();
+    sim.act(ann, "market_sell", json!({ "item": "fig", "price": 5 })).unwrap();
+
+    sim.run(sim.world().stop()).unwrap();
+    sim.boot(files("items.date = { stack = 9, was = 'fig' }").content().into(), 0).unwrap();
+    ["ann", "bob"].into_iter().for_each(|name| drop(sim.sign_in(name)));
+    sim.act(bob, "market_list", json!({ "item": "date" })).unwrap();
+    assert_eq!(sim.seen_by(bob).value()[0]["item"], "date");
+    for action in ["market_buy", "mail_take"] {
+        sim.act(bob, action, json!({ "id": "1" })).unwrap();
+    }
+    sim.act(ann, "guild_withdraw", json!({ "item": "date" })).unwrap();
+    assert_eq!([ann, bob].map(|player| sim.count(player, "date")), [1, 2]);
 }

@@ -24,7 +24,7 @@ def spoken(name: str) -> str:
 def listed(goods: dict[str, int]) -> str:
     """Such as `2 log, 1 sword`."""
     parts = [kit_text("common.goods", count=count, item=spoken(item)) for item, count in goods.items()]
-    return kit_text("common.comma").join(parts)
+    return parts[0] if len(parts) == 1 else kit_text("common.comma").join(parts)
 
 
 def chips(goods: dict[str, int]) -> list[dict[str, Any]]:
@@ -77,12 +77,12 @@ def size_of(value: Any) -> int:
     return len(json.dumps(value, ensure_ascii=False).encode())
 
 
-def fitting(entries: list[Any], most_bytes: int) -> list[Any]:
-    """Those that fit in so many bytes. An answer or a panel has a limit, which players' texts must not make it pass."""
+def fitting(rows: list[Any], most_bytes: int) -> list[Any]:
+    """The rows whose `size` fits. An answer or a panel has a limit, which players' texts must not make it pass."""
     kept = []
-    for entry in entries:
-        if (size := size_of(entry)) <= most_bytes:
-            kept.append(entry)
+    for key, row in rows:
+        if (size := row.get("size", 0)) <= most_bytes:
+            kept.append((key, row))
             most_bytes -= size
     return kept
 

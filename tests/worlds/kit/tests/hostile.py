@@ -59,6 +59,14 @@ def test_no_argument_makes_a_script_fail_or_moves_what_is_not_the_players(world)
     assert (ann.count("relic"), bob.count("coin"), [it.id for it in bob.items("sword")]) == (1, 100, swords[1:])
 
 
+def test_no_letters_can_make_an_inbox_too_large_to_list(world):
+    ann, bob = world.join("ann"), world.join("bob")
+    for _ in range(25):
+        assert ann.act("mail_send", to="bob", text="\x01" * 500) == "accepted"
+    assert (bob.act("mail"), bob.act("mail_list")) == ("accepted", "accepted")
+    assert bob.act("mail_take", id=bob.value[0]["id"]) == "accepted"
+
+
 def test_a_channel_reaches_only_its_members(world):
     ann, bob, cy = world.join("ann"), world.join("bob", 2, 2, "cave"), world.join("cy")
     ann.act("guild_create", name="Owls")
