@@ -38,7 +38,7 @@ export class Aim {
     return was;
   }
 
-  /** @param {Tile | null} tile @returns {boolean} Whether the player is choosing. */
+  /** @param {Tile | undefined} tile @returns {boolean} Whether the player is choosing. */
   choose(tile) {
     if (tile) this.#use?.({ x: tile.x, y: tile.y });
     return this.#use !== null;

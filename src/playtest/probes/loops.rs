@@ -32,6 +32,9 @@ const STEPS_IN_A_SPELL: usize = 100;
 /// After this many rounds in a row that change nothing, it has run dry.
 const MOST_IDLE: usize = 12;
 
+/// How many cases that took one way through a script are tried, to learn whether it can be taken again.
+const MOST_SAMPLES: usize = 3;
+
 struct Trade<'a> {
     case: &'a Case,
     /// It could not be repeated by itself, so each thing that it changes may be what stops it.
@@ -44,6 +47,7 @@ pub fn find(guide: &Guide, cases: &Cases, workers: &Workers) -> Vec<Finding> {
     let instant = cases.all().filter(|case| !case.is_last && case.visit.steps.iter().all(|step| step.waits() == 0));
     let mut trades: Vec<_> = instant.map(|case| Trade { case, is_gated: false, is_reported: false }).collect();
     trades.sort_by_key(|trade| trade.case.goods.values().map(|count| count.unsigned_abs()).max());
+    drop_one_offs(guide, &mut trades, workers);
     let mut findings = Vec::new();
     for size in 1..=MOST_TRADES {
         let effects = effects(guide, &trades);
@@ -110,6 +114,42 @@ pub fn find(guide: &Guide, cases: &Cases, workers: &Workers) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// An exchange that changes nothing else looks endless on paper. One that is not, such as buying a lot by its id,
+/// would be tried in every round that it seems to pay for.
+fn drop_one_offs(guide: &Guide, trades: &mut Vec<Trade>, workers: &Workers) {
+    let way = |case: &Case| {
+        let is_exchange = [1, -1].iter().all(|sign| case.goods.values().any(|count| count.signum() == *sign));
+        (is_exchange && case.changed.is_empty() && case.target_goods.is_empty())
+            .then(|| (case.visit.target.clone(), case.visit.request.clone(), case.lines.clone()))
+    };
+    let mut samples = BTreeMap::<_, Vec<&Case>>::new();
+    for (way, case) in trades.iter().filter_map(|trade| Some((way(trade.case)?, trade.case))) {
+        samples.entry(way).or_default().push(case);
+    }
+    let samples: Vec<_> = samples.into_iter().collect();
+    let repeats = workers
+        .map("Repeating", &samples, |(_, cases)| cases.iter().take(MOST_SAMPLES).any(|it| can_repeat(guide, it)));
+    let one_offs: BTreeSet<_> = samples.into_iter().zip(repeats).filter(|(_, can)| !can).map(|(it, _)| it.0).collect();
+    trades.retain(|trade| way(trade.case).is_none_or(|way| !one_offs.contains(&way)));
+}
+
+/// Whether it works twice in a few tries, for a player who is given its price each time.
+fn can_repeat(guide: &Guide, case: &Case) -> bool {
+    let player = std::slice::from_ref(&case.visit.player);
+    let costs = case.goods.iter().filter(|(_, count)| **count < 0);
+    let stake: Vec<_> =
+        costs.map(|(item, count)| Step::Give(player[0].clone(), item.clone(), count.unsigned_abs())).collect();
+    case.setups().iter().filter_map(|setup| Game::after(&guide.content, TEST_SEED, setup)).any(|mut game| {
+        let works = |_: &_| {
+            game.play_all(&stake);
+            let before = game.goods(player);
+            game.play_all(&case.visit.steps);
+            game.goods(player) != before
+        };
+        (0..4).filter(works).nth(1).is_some()
+    })
 }
 
 /// What each trade uses and supplies. One that is of no more use has no effect.

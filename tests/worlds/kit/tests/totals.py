@@ -49,7 +49,8 @@ def test_races_and_crashes_keep_every_total(world):
             player.answer()
             players[0].act("guild_rank", to=player.player.name, rank="Officer")
     world.save()
-    before, busiest, most_built = holdings(players), 0, 0
+    before, busiest = holdings(players), 0
+    assert players[0].act("plot_build", piece="crate", x=1, y=1) == "accepted"
     for _ in range(40):
         crashes = random_int(1, 4) == 1
         with world.together():
@@ -61,8 +62,7 @@ def test_races_and_crashes_keep_every_total(world):
             players = [world.join(name) for name in NAMES]
         world.advance(random_int(0, 1500))
         busiest = max(busiest, before[0][0] + before[0][1] - sum(holdings(players)[0][:2]))
-        most_built = max(most_built, len(world.all("crate")))
-    assert busiest > 0 and most_built > 0
+    assert busiest > 7
 
     # All that the services and the plots hold comes home.
     assert players[0].act("guild") == "accepted"
