@@ -7,6 +7,7 @@ Usage, on Linux: tests/soak.py BINARY [--minutes 20] [--bots 30]
 import argparse
 import json
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -24,6 +25,7 @@ WARM_UP_ROUNDS = 2
 # Long enough for the dead to respawn.
 SETTLE_SECONDS = 90
 MEMORY_TOLERANCE = 1.15
+MUST_END_AT_ZERO = ("players", "sockets", "copies", "faults_total")
 
 SETTINGS = "linger_ms = 1000\n[limits]\nper_address = 0\n"
 
@@ -35,6 +37,9 @@ class Server:
         self.url, self.token, self.reloads = f"http://{address}", secrets.token_hex(16), 0
         self.world = shutil.copytree(Path(__file__).resolve().parent.parent / "config/world", home / "world")
         self.client = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        # Copies close soon, so that they open and close often, and none is open at rest.
+        manifest = self.world / "world.toml"
+        manifest.write_text(re.sub(r"(copies = \{) (idle_ms = \d+, )?", r"\1 idle_ms = 2000, ", manifest.read_text()))
         # In the world's own folder, their scripts are changed by each reload too.
         for module in ("mail", "market", "party", "plots"):
             subprocess.run([binary, "kit", "copy", module, self.world], check=True, stdout=subprocess.DEVNULL)
@@ -73,6 +78,7 @@ class Server:
         figures = {
             "memory_kb": int(status["RssAnon"].split()[0]),
             "descriptors": len(os.listdir(proc / "fd")),
+            "copies": sum(":" in zone["name"] for zone in json.loads(self.call("GET", "/admin/zones"))["zones"]),
         }
         samples = [line.split() for line in self.call("GET", "/metrics").splitlines() if not line.startswith("#")]
         for name in ("subscriptions", "players", "sockets", "entities", "faults_total"):
@@ -84,7 +90,7 @@ class Server:
         for _ in range(SETTLE_SECONDS):
             time.sleep(1)
             figures = self.figures()
-            if figures["players"] == figures["sockets"] == 0 and good(figures):
+            if figures["players"] == figures["sockets"] == figures["copies"] == 0 and good(figures):
                 break
         return figures
 
@@ -105,7 +111,7 @@ def play(server, binary, bots, number):
 
 def leaks(start, end):
     allowed = {name: start[name] for name in ("descriptors", "subscriptions")}
-    allowed |= {"memory_kb": start["memory_kb"] * MEMORY_TOLERANCE, "players": 0, "sockets": 0, "faults_total": 0}
+    allowed |= {"memory_kb": start["memory_kb"] * MEMORY_TOLERANCE, **dict.fromkeys(MUST_END_AT_ZERO, 0)}
     return [f"{name} is {end[name]}, over {most:.0f}" for name, most in allowed.items() if end[name] > most]
 
 
