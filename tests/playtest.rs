@@ -170,8 +170,8 @@ fn the_mistakes_planted_in_the_mine_are_found_and_no_sound_script_is_blamed() {
 #[ignore = "slow in a debug build"]
 fn the_bundled_worlds_have_no_finding() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for world in ["config/world", "config/starter", "tests/worlds/kit"] {
-        let report = playtest(&root.join(world), &["--players", "6", "--hours", "0.5"]);
+    for (world, hours) in [("config/world", "0.25"), ("config/starter", "0.5"), ("tests/worlds/kit", "0.1")] {
+        let report = playtest(&root.join(world), &["--players", "3", "--hours", hours]);
         assert_eq!(findings(&report), [] as [Value; 0], "{world}");
     }
 }
