@@ -2,7 +2,7 @@
 //!
 //! A write costs the same whatever it carries, so the price of a crowd is the number of writes. While a worker makes
 //! few, each message goes at once. When it makes many, it writes to each client once a *round*. A round begins every
-//! `flush_ms`, or later if writing would otherwise leave the thread no time for requests.
+//! `flush_ms`, or in a crowd later, if writing would otherwise leave the thread no time for requests.
 
 use std::{
     mem,
@@ -18,8 +18,8 @@ use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
 
 pub trait Flush: Send + Sync {
-    /// Writes what waits, without blocking. It is told which list it has been taken from.
-    fn flush(&self, listed: Due);
+    /// Writes what waits, without blocking. It is told which list it has been taken from, and says how many messages waited.
+    fn flush(&self, listed: Due) -> usize;
 }
 
 /// A worker that writes more often than this is busy.
@@ -31,6 +31,9 @@ const WRITES_PER_TURN: usize = 32;
 /// Between two rounds a worker leaves this many times what the first spent writing, up to [`LONGEST_REST`].
 const REST_PER_WORK: u32 = 2;
 const LONGEST_REST: Duration = Duration::from_millis(100);
+
+/// It rests only if its writes carry this many messages each. With fewer, waiting would add writes as fast as it saved them.
+const CROWDED_WRITE: usize = 8;
 
 /// A worker whose rounds take longer than this is behind.
 const BEHIND: Duration = Duration::from_millis(150);
@@ -114,7 +117,7 @@ impl Flusher {
                     continue;
                 }
             }
-            let (began, mut writing) = (Instant::now(), Duration::ZERO);
+            let (began, mut writing, mut messages) = (Instant::now(), Duration::ZERO, 0);
             {
                 let mut lists = self.lists.lock();
                 mem::swap(&mut round, &mut lists.next_round);
@@ -123,21 +126,23 @@ impl Flusher {
             }
             for turn in round.chunks(WRITES_PER_TURN) {
                 let turn_began = Instant::now();
-                turn.iter().for_each(|outbox| outbox.flush(Due::NextRound));
+                messages += turn.iter().map(|outbox| outbox.flush(Due::NextRound)).sum::<usize>();
                 writing += turn_began.elapsed();
                 self.behind.fetch_or(began.elapsed() > BEHIND, Relaxed);
                 tokio::task::yield_now().await;
                 self.flush_urgent();
             }
+            let is_crowded = messages >= round.len() * CROWDED_WRITE;
+            let rest = if is_crowded { LONGEST_REST.min(writing * REST_PER_WORK) } else { Duration::ZERO };
             round.clear();
             self.behind.store(busy && began.elapsed() > BEHIND, Relaxed);
-            timer.as_mut().reset(began + period.max(writing + LONGEST_REST.min(writing * REST_PER_WORK)));
+            timer.as_mut().reset(began + period.max(writing + rest));
         }
     }
 
     fn flush_urgent(&self) -> usize {
         let urgent = mem::take(&mut self.lists.lock().now);
-        urgent.iter().for_each(|outbox| outbox.flush(Due::Now));
+        urgent.iter().for_each(|outbox| _ = outbox.flush(Due::Now));
         urgent.len()
     }
 }

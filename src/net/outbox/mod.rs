@@ -313,19 +313,21 @@ fn send(socket: &TcpStream, bytes: &[u8]) -> io::Result<usize> {
 }
 
 impl Flush for Outbox {
-    fn flush(&self, listed: Due) {
+    fn flush(&self, listed: Due) -> usize {
         let mut state = self.state.lock();
         *(if listed == Due::Now { &mut state.due_now } else { &mut state.due_next_round }) = false;
         if state.queue.blocked {
-            return;
+            return 0;
         }
         state.queue.server_is_behind = self.flusher.is_behind();
         state.queue.catch_up();
+        let messages = state.queue.messages();
         drop(state);
         if self.socket.upgrade().is_some_and(|socket| !matches!(self.write(&socket), Ok(Written::All))) {
             self.state.lock().queue.blocked = true;
             self.needs_draining.notify_one();
         }
+        messages
     }
 }
 

@@ -121,6 +121,10 @@ impl Queue {
         self.open.is_empty() && self.sealed.is_empty() && self.held.is_empty()
     }
 
+    pub fn messages(&self) -> usize {
+        (self.open_messages + self.sealed.iter().map(|frame| frame.messages).sum::<u32>()) as usize
+    }
+
     /// The log must be in this queue's format.
     pub fn follow(&mut self, log: &Arc<Log>, waker: Waker) {
         self.catch_up();
