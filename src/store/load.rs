@@ -1,52 +1,54 @@
 //! Reads entities back.
 
-use std::mem;
-
-use rustc_hash::FxHashMap;
-
 use super::{
     batch::Entry,
     error::{Error, Result},
-    format::{MAP_OBJECT, NOT_A_CHARACTER},
+    format::{ITEM, MAP_OBJECT, NOT_A_CHARACTER},
     goods,
     layout::Layout,
     link::{Access, DbConnection},
     occupancy,
     sql::{Cell, Db},
-    table_rows,
+    table_rows::{self, TABLE_ROW},
+    uniques::UNIQUE_ITEM,
 };
-use crate::model::{Holding, Id, Name, Placed, Record, TableRow};
+use crate::model::{Id, Name, Placed, Record};
 
-const RECORDS_AT_ONCE: usize = 4096;
+/// With more entities than this in a table, it pays to ask whether the world's goods and rows are fewer still.
+const MANY: usize = 4096;
 
 pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, mut deliver: impl FnMut(Vec<Record>)) -> Result<Vec<Placed>> {
     let parameters = [Cell::from(&**zone)];
-    let mut records = Vec::new();
     for table in occupancy::templates_in(db, zone)?.iter().filter_map(|template| layout.tables.get(template)) {
-        let mut items = FxHashMap::<Id, Vec<Holding>>::default();
-        let owners = format!("SELECT id FROM {} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER}", table.shape.table);
-        let is_here = format!("owner IN ({owners})");
-        goods::each(db, &is_here, &parameters, |id, held| items.entry(id).or_default().push(held))?;
-        let mut rows = FxHashMap::<Id, Vec<TableRow>>::default();
-        table_rows::read(db, &is_here, &parameters, |owner, row| rows.entry(owner).or_default().push(row))?;
+        let here = format!("AS entity WHERE zone = $1 AND {NOT_A_CHARACTER}");
+        let read =
+            |row: &[Cell]| Ok(Record { snapshot: table.snapshot(row, zone)?, items: Vec::new(), rows: Vec::new() });
+        let mut records = db.all(&format!("{} {here}", table.shape.select()), &parameters, read)?;
+        records.sort_by_cached_key(|record| record.snapshot.id);
 
-        let order = format!("{}, length(id), id", db.dialect().boot_of_id);
-        let sql = format!("{} AS entity WHERE zone = $1 AND {NOT_A_CHARACTER} ORDER BY {order}", table.shape.select());
-        db.each(&sql, &parameters, |row| {
-            let snapshot = table.snapshot(row, zone)?;
-            let mut items = items.remove(&snapshot.id).unwrap_or_default();
-            items.sort_unstable_by(|a, b| (&a.place, &a.item).cmp(&(&b.place, &b.item)));
-            records.push(Record { rows: rows.remove(&snapshot.id).unwrap_or_default(), snapshot, items });
-            if records.len() == RECORDS_AT_ONCE {
-                deliver(mem::take(&mut records));
-            }
-            Ok(())
-        })?;
-    }
-    if !records.is_empty() {
+        let (owners, parameters) = match records.len() > MANY && count_belongings(db, records.len())? < records.len() {
+            true => ("TRUE".into(), &[][..]),
+            false => (format!("owner IN (SELECT id FROM {} {here})", table.shape.table), &parameters[..]),
+        };
+        goods::each(db, &owners, parameters, |id, held| _ = find(&mut records, id).map(|it| it.items.push(held)))?;
+        table_rows::read(db, &owners, parameters, |id, row| _ = find(&mut records, id).map(|it| it.rows.push(row)))?;
+        for record in &mut records {
+            record.items.sort_unstable_by(|a, b| (&a.place, &a.item).cmp(&(&b.place, &b.item)));
+        }
         deliver(records);
     }
     db.all(&format!("{} WHERE zone = $1 ORDER BY object", MAP_OBJECT.select()), &parameters, placed)
+}
+
+fn find(sorted: &mut [Record], id: Id) -> Option<&mut Record> {
+    sorted.binary_search_by_key(&id, |record| record.snapshot.id).ok().map(|at| &mut sorted[at])
+}
+
+/// Stacks, unique items and rows of tables, in all zones. It stops counting at `most`.
+fn count_belongings(db: &mut Db, most: usize) -> Result<usize> {
+    let all = [&*ITEM, &*UNIQUE_ITEM, &*TABLE_ROW].map(|shape| format!("SELECT 1 FROM {}", shape.table));
+    let sql = format!("SELECT count(*) FROM ({} LIMIT {most}) AS belongings", all.join(" UNION ALL "));
+    Ok(db.one(&sql, &[], |row| row[0].int())?.unwrap_or(most))
 }
 
 pub fn placed(row: &[Cell]) -> Result<Placed> {

@@ -90,8 +90,6 @@ pub struct Dialect {
     pub begin_write: &'static str,
     /// Follows the columns in `CREATE TABLE`.
     pub table_options: &'static str,
-    /// The number before the dash in the column `id`.
-    pub boot_of_id: &'static str,
     /// Gives the table and the name of every column.
     pub all_columns: &'static str,
     /// Whether another program's tables may lie beside a world's.

@@ -16,7 +16,6 @@ static DIALECT: Dialect = Dialect {
     begin_read: "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY",
     begin_write: "BEGIN ISOLATION LEVEL READ COMMITTED, READ WRITE",
     table_options: "",
-    boot_of_id: "split_part(id, '-', 1)::bigint",
     all_columns: "SELECT table_name::text, column_name::text FROM information_schema.columns \
                   WHERE table_schema = current_schema()",
     shared: true,

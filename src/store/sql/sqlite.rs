@@ -15,7 +15,6 @@ static DIALECT: Dialect = Dialect {
     begin_read: "BEGIN",
     begin_write: "BEGIN IMMEDIATE",
     table_options: " WITHOUT ROWID",
-    boot_of_id: "CAST(id AS INTEGER)",
     all_columns: "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'",
     shared: false,
     has_sequences: false,

@@ -7,6 +7,7 @@ on_both_databases![
     a_row_that_is_always_rejected_holds_up_no_other,
     a_zone_asks_only_the_tables_that_it_has_rows_in,
     many_tables_change_their_columns_at_once,
+    a_large_zone_loads_in_order_with_only_its_own_goods,
 ];
 
 fn wide(more: &str) -> Arc<Content> {
@@ -82,4 +83,16 @@ async fn many_tables_change_their_columns_at_once(site: Site) {
         assert_eq!(site.sql("PRAGMA integrity_check"), json!([["ok"]]));
     }
     assert_eq!(field(&site.restart(store, &family(stages[1])).await).await, expected);
+}
+
+async fn a_large_zone_loads_in_order_with_only_its_own_goods(site: Site) {
+    let store = site.open(&world(SIGN));
+    let ids: Vec<_> = (0..5000).map(|_| spawn(&store, "sign", json!({}))).collect();
+    let elsewhere = Snapshot { zone: "cave".into(), ..snapshot(store.ids().next(), "sign", json!({})) };
+    let holds = [(ids[77], 3), (elsewhere.id, 9)].map(|(owner, count)| Change::Hold(owner, holding("coin", count)));
+    store.write([Change::Save(elsewhere)].into_iter().chain(holds).collect());
+    let (records, _) = zone(&store, "field").await;
+    assert!(records.iter().map(|record| record.snapshot.id).eq(ids.iter().copied()));
+    let held: Vec<_> = records.iter().flat_map(|it| it.items.iter().map(|held| (it.snapshot.id, held.count))).collect();
+    assert_eq!(held, [(ids[77], 3)]);
 }
