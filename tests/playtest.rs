@@ -161,7 +161,7 @@ fn the_mistakes_planted_in_the_mine_are_found_and_no_sound_script_is_blamed() {
     // Its lost property is a third entity's, which the manual lists as not found.
     planted.retain(|(file, _)| file != "scripts/weighbridge.py");
     let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let report = playtest(&mine, &[]);
+    let report = playtest(&mine, &["--players", "12"]);
     let found: BTreeSet<_> = findings(&report).iter().map(|one| (text(&one["file"]), text(&one["kind"]))).collect();
     assert_eq!((planted.len(), found), (19, planted));
 }

@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(default_value = ".")]
     world: PathBuf,
     /// How many bots play
-    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    #[arg(long, value_name = "N", default_value_t = 6, value_parser = clap::value_parser!(u16).range(1..=10_000))]
     players: u16,
     /// How long each plays, in the world's time
     #[arg(long, value_name = "H", default_value_t = 1.0, value_parser = hours)]
