@@ -71,7 +71,7 @@ let server, browser, page;
 before(async () => {
   const zones = Object.keys(MAPS).map((name) => `zones.${name}.map = "maps/${name}.tmx"`);
   const files = Object.fromEntries(Object.entries(MAPS).map(([name, [text]]) => [`maps/${name}.tmx`, text]));
-  files["world.toml"] = `name = "Maps"\nplayer = "hero"\nstart = { zone = "objects", x = 0, y = 0 }
+  files["world.toml"] = `edition = 2\nname = "Maps"\nplayer = "hero"\nstart = { zone = "objects", x = 0, y = 0 }
     items = { axe.tool = "axe", log = {}, coin = {} }\n${zones.join("\n")}`;
   server = await startServer(null, { world: path.join(ROOT, "config/starter"), files });
   browser = await startBrowser();

@@ -32,7 +32,8 @@ impl<S> Cx<'_, '_, S> {
         self.turn.entity.extras.as_ref().is_some_and(|extras| extras.attachment.called_off)
     }
 
-    /// Sends `action_requested` to the client of a player in this zone. This entity always hears [`Answered`].
+    /// Sends `action_requested` to the client of a player in this zone. This entity always hears
+    /// [`Answered`](crate::Answered).
     pub fn ask(&mut self, player: Id, action: impl Into<String>, args: Map) -> Result<Ticket, Refusal> {
         self.ask_for(self.id(), player, action, args)
     }
