@@ -23,7 +23,8 @@ thread_local! {
 }
 
 pub enum Suspended {
-    /// For a brief wait, since a dump costs more than most handlers do.
+    /// For a wait of a few milliseconds, which a dump would cost more than. After a longer one, a live state has
+    /// left the caches, and is the slower of the two.
     Live(Box<FunctionCall>, Charge),
     Dumped(Dump),
 }
