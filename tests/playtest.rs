@@ -148,30 +148,34 @@ fn the_economy_is_measured_and_one_seed_gives_one_report() {
     assert_ne!(playtest(world.path(), &[&BRIEFLY[..], &["--seed", "2"]].concat()), report);
 }
 
-#[test]
-#[ignore = "slow in a debug build"]
-fn the_mistakes_planted_in_the_mine_are_found_and_no_sound_script_is_blamed() {
-    let mine = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/worlds/mine");
-    let scripts = fs::read_dir(mine.join("scripts")).unwrap().map(|entry| entry.unwrap().path());
-    let label = |path: std::path::PathBuf| {
-        let kind = fs::read_to_string(&path).unwrap()[2..].split(':').next().unwrap().to_owned();
-        (format!("scripts/{}", path.file_name().unwrap().display()), kind)
-    };
-    let mut planted: BTreeSet<_> = scripts.map(label).filter(|(_, kind)| kind != "sound").collect();
-    // Its lost property is a third entity's, which the manual lists as not found.
-    planted.retain(|(file, _)| file != "scripts/weighbridge.py");
-    let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let report = playtest(&mine, &["--players", "12"]);
-    let found: BTreeSet<_> = findings(&report).iter().map(|one| (text(&one["file"]), text(&one["kind"]))).collect();
-    assert_eq!((planted.len(), found), (19, planted));
-}
+mod whole_worlds {
+    use super::*;
 
-#[test]
-#[ignore = "slow in a debug build"]
-fn the_bundled_worlds_have_no_finding() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for (world, hours) in [("config/world", "0.25"), ("config/starter", "0.5"), ("tests/worlds/kit", "0.1")] {
-        let report = playtest(&root.join(world), &["--players", "3", "--hours", hours]);
-        assert_eq!(findings(&report), [] as [Value; 0], "{world}");
+    #[test]
+    #[ignore = "slow in a debug build"]
+    fn the_mistakes_planted_in_the_mine_are_found_and_no_sound_script_is_blamed() {
+        let mine = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/worlds/mine");
+        let scripts = fs::read_dir(mine.join("scripts")).unwrap().map(|entry| entry.unwrap().path());
+        let label = |path: std::path::PathBuf| {
+            let kind = fs::read_to_string(&path).unwrap()[2..].split(':').next().unwrap().to_owned();
+            (format!("scripts/{}", path.file_name().unwrap().display()), kind)
+        };
+        let mut planted: BTreeSet<_> = scripts.map(label).filter(|(_, kind)| kind != "sound").collect();
+        // Its lost property is a third entity's, which the manual lists as not found.
+        planted.retain(|(file, _)| file != "scripts/weighbridge.py");
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let report = playtest(&mine, &["--players", "12"]);
+        let found: BTreeSet<_> = findings(&report).iter().map(|one| (text(&one["file"]), text(&one["kind"]))).collect();
+        assert_eq!((planted.len(), found), (19, planted));
+    }
+
+    #[test]
+    #[ignore = "slow in a debug build"]
+    fn the_bundled_worlds_have_no_finding() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        for (world, hours) in [("config/world", "0.25"), ("config/starter", "0.5"), ("tests/worlds/kit", "0.1")] {
+            let report = playtest(&root.join(world), &["--players", "3", "--hours", hours]);
+            assert_eq!(findings(&report), [] as [Value; 0], "{world}");
+        }
     }
 }
