@@ -28,7 +28,7 @@ pub fn saving(_: &[Peer]) {
 /// The entries are put in by SQL. A thousand owners share them, and one more has only the oldest.
 pub fn history(_: &[Peer]) {
     const ENTRIES: usize = 10_000_000;
-    head(&["A page of 100, among 10,000,000 entries", "Median ms", "Slowest ms"]);
+    head(&["A page of 100, among 10,000,000 entries", "Median ms"]);
     let server = Setup::new(Peer::Dormouse, 16).on_sqlite().on_both_cores().start();
     let fill = format!(
         "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {ENTRIES})
@@ -44,6 +44,6 @@ pub fn history(_: &[Peer]) {
             began.elapsed().as_secs_f64() * 1000.0
         };
         let mut times: Vec<_> = (0..21).map(page).collect();
-        row(name, &[0.5, 1.0].map(|share| percentile(&mut times, share)));
+        row(name, &[percentile(&mut times, 0.5)]);
     }
 }
