@@ -155,7 +155,7 @@ impl Host for Scene<'_, '_, '_> {
     }
 
     fn is_brief(&self, wait: &Wait) -> bool {
-        wait.holds_answer()
+        wait.holds_answer() || wait.deadline().is_some_and(|until| until <= self.cx.now() + 1000)
     }
 
     fn get(&mut self, target: &Target, name: &str) -> Result<Data, Raise> {

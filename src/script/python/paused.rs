@@ -12,7 +12,7 @@ pub const MAX_PAUSED_BYTES: usize = 1 << 20;
 const LATEST_IMAGE_START: usize = 48;
 
 /// A live state takes some ten times the memory of a dump, so a thread keeps only this much of them.
-const MAX_LIVE_BYTES: usize = 32 << 20;
+const MAX_LIVE_BYTES: usize = 64 << 20;
 
 /// What one counts as at the least, and at each wait. So every state is dumped, and weighed, now and then.
 const LEAST_LIVE_BYTES: usize = 8 << 10;
@@ -23,8 +23,7 @@ thread_local! {
 }
 
 pub enum Suspended {
-    /// For a wait of a few milliseconds, which a dump would cost more than. After a longer one, a live state has
-    /// left the caches, and is the slower of the two.
+    /// For a brief wait, since a dump costs more than most handlers do.
     Live(Box<FunctionCall>, Charge),
     Dumped(Dump),
 }
