@@ -67,7 +67,14 @@ impl World {
             ids.extend(indices.into_iter().zip(snapshots.iter().map(|snapshot| snapshot.id)));
             prepared.push((zone, Query::Plant(snapshots)));
         }
-        try_join_all(prepared.into_iter().map(|(zone, plant)| self.router.query(zone, plant))).await?;
+        let plant = async |(zone, plant): (Name, Query)| {
+            // An empty copy may have closed while the others were opened.
+            if is_copy(&zone) {
+                self.router.open_copy(zone.clone()).await?;
+            }
+            self.router.query(zone, plant).await
+        };
+        try_join_all(prepared.into_iter().map(plant)).await?;
         Ok(ids.into_values().collect())
     }
 

@@ -363,3 +363,19 @@ fn taking_copies_from_a_zone_stops_until_they_are_discarded() {
         (0, (0, 0), 0)
     );
 }
+
+#[test]
+fn an_admins_batch_is_made_whole_even_if_its_first_copies_close_before_its_last_open() {
+    let sim = files().sim();
+    let new = |key| json!({ "template": "chest", "zone": format!("farm:{key}"), "x": 1, "y": 1 });
+    let wanted = (0..40).map(|key| serde_json::from_value(new(key)).unwrap()).collect();
+    let slowly = async {
+        loop {
+            tokio::time::advance(std::time::Duration::from_millis(20)).await;
+        }
+    };
+    let made = sim.run(async {
+        tokio::select! { biased; made = sim.world().spawn(wanted) => made, never = slowly => never }
+    });
+    assert_eq!(made.unwrap().len(), 40);
+}
