@@ -148,7 +148,7 @@ test("a colleague's reload neither sends half-typed text nor takes the focus", a
   await page.keyboard.press("Enter");
   await page.getByRole("application").focus();
   await field(page, "shine").waitFor();
-  assert.equal(await field(page, "label").inputValue(), "Half a w");
+  await settles(() => field(page, "label").inputValue(), "Half a w");
 });
 
 test("a reload applies the files that were checked, or nothing, and warnings are shown", async (t) => {
