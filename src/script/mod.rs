@@ -21,6 +21,8 @@ pub use handlers::Script;
 pub use kind::{compile, link};
 pub use migration::Migration;
 pub use python::Metered;
+#[cfg(any(test, fuzzing))]
+pub use schedule::Schedule;
 pub use warnings::warnings;
 
 /// The script and test API, as a type stub for editors.
