@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use ruff_python_ast::{Expr, ExprCall};
+use ruff_python_ast::{Expr, ExprCall, Operator};
 
 use super::names::is_builtin;
 
@@ -43,6 +43,14 @@ pub struct Callees<'a> {
     pub shadowed: &'a BTreeSet<String>,
     /// The names of every `def` and `class`, at any depth.
     pub defined: &'a BTreeSet<String>,
+}
+
+/// Whether an operation with this on its right gives a number, if it gives anything.
+pub fn gives_number(operator: Operator, right: &Expr) -> bool {
+    match operator {
+        Operator::Add | Operator::Sub => right.is_number_literal_expr(),
+        other => matches!(other, Operator::Div | Operator::FloorDiv),
+    }
 }
 
 impl Callees<'_> {
@@ -86,6 +94,7 @@ impl Callees<'_> {
     pub fn is_light(&self, value: &Expr) -> bool {
         match value {
             Expr::FString(_) | Expr::Compare(_) | Expr::UnaryOp(_) | Expr::Lambda(_) => true,
+            Expr::BinOp(operation) => gives_number(operation.op, &operation.right),
             Expr::Call(call) => call.func.as_name_expr().is_some_and(|name| {
                 let name = name.id.as_str();
                 !self.shadowed.contains(name) && (!is_builtin(name) || ["int", "len", "round", "str"].contains(&name))

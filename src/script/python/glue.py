@@ -70,9 +70,14 @@ def _dm_dumps(call):
     return dumps
 
 
-def _dm_set(target, name, value):
-    if type(target) is not type(int) or not _dm_assign(target, name, _dm_weigh(value)):
+# A program whose values are all known to be small goes without the weighing, which is most of what a run copies.
+def _dm_set_light(target, name, value):
+    if type(target) is not type(int) or not _dm_assign(target, name, value):
         setattr(target, name, value)
+
+
+def _dm_set(target, name, value):
+    _dm_set_light(target, name, _dm_weigh(value) if type(target) is type(int) else value)
 
 
 def _dm_put(target, name, value):

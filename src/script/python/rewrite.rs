@@ -3,14 +3,14 @@
 
 use ruff_python_ast::{
     CmpOp, Decorator, Expr, ExprAttribute, ExprCall, ExprCompare, ExprContext, ExprSlice, ExprSubscript,
-    InterpolatedStringElement, Stmt, StmtImportFrom, WithItem,
+    InterpolatedStringElement, Stmt, StmtAnnAssign, StmtImportFrom, WithItem,
     visitor::{self, Visitor},
 };
 use ruff_text_size::{Ranged, TextSize};
 
 use super::{
     budget::{MOVING_FUNCTIONS, PLACE_MARK},
-    copies::Callees,
+    copies::{Callees, gives_number},
     edits::Edits,
     program::Mode,
     source::Source,
@@ -85,8 +85,12 @@ impl<'a> Rewriter<'a> {
         self.style.mode == Mode::Tables
     }
 
-    fn setter(&self) -> &'static str {
-        if self.holding() { "_dm_put" } else { "_dm_set" }
+    fn setter(&self, is_light: bool) -> &'static str {
+        match () {
+            () if self.holding() => "_dm_put",
+            () if is_light => "_dm_set_light",
+            () => "_dm_set",
+        }
     }
 
     /// Has `check`, which gives `None`, run before the expression.
@@ -104,14 +108,14 @@ impl<'a> Rewriter<'a> {
     }
 
     /// Makes each target a temporary, and adds to `steps` the statement that passes its value on.
-    fn redirect(&mut self, target: &Expr, steps: &mut Vec<String>) {
+    fn redirect(&mut self, target: &Expr, is_light: bool, steps: &mut Vec<String>) {
         let value = format!("_dm_{}", steps.len());
         let step = match target {
-            Expr::Tuple(tuple) => return tuple.iter().for_each(|item| self.redirect(item, steps)),
-            Expr::List(list) => return list.iter().for_each(|item| self.redirect(item, steps)),
-            Expr::Starred(starred) => return self.redirect(&starred.value, steps),
+            Expr::Tuple(tuple) => return tuple.iter().for_each(|item| self.redirect(item, false, steps)),
+            Expr::List(list) => return list.iter().for_each(|item| self.redirect(item, false, steps)),
+            Expr::Starred(starred) => return self.redirect(&starred.value, false, steps),
             Expr::Attribute(ExprAttribute { value: owner, attr, .. }) => {
-                format!("{}(({}), '{attr}', {value})", self.setter(), self.edits.take(&**owner))
+                format!("{}(({}), '{attr}', {value})", self.setter(is_light), self.edits.take(&**owner))
             }
             Expr::Subscript(item) => match &*item.slice {
                 Expr::Slice(slice) => self.splice(&item.value, slice, &value),
@@ -126,24 +130,24 @@ impl<'a> Rewriter<'a> {
         self.edits.replace(target, value);
     }
 
-    fn assign(&mut self, statement: &Stmt, targets: &[Expr]) {
+    fn assign(&mut self, statement: &Stmt, targets: &[Expr], value: &Expr) {
         let is_native = |target: &Expr| match target {
             Expr::Subscript(item) => !item.slice.is_slice_expr() && !self.tables(),
             other => is_names(other),
         };
         if !targets.iter().all(is_native) {
-            let mut steps = Vec::new();
-            targets.iter().for_each(|target| self.redirect(target, &mut steps));
+            let (is_light, mut steps) = (self.callees.is_light(value), Vec::new());
+            targets.iter().for_each(|target| self.redirect(target, is_light, &mut steps));
             self.finish(statement, "", &steps.join("; "));
         }
     }
 
-    fn augment(&mut self, statement: &Stmt, target: &ExprAttribute) {
+    fn augment(&mut self, statement: &Stmt, target: &ExprAttribute, is_light: bool) {
         let (owner, name) = (self.edits.take(&*target.value), &target.attr);
         let hold = if self.holding() { "_dm_hold" } else { "" };
         self.edits.replace(target, "_dm_0".into());
         let before = format!("_dm_1 = ({owner}); _dm_0 = {hold}(_dm_1.{name}); ");
-        self.finish(statement, &before, &format!("{}(_dm_1, '{name}', _dm_0)", self.setter()));
+        self.finish(statement, &before, &format!("{}(_dm_1, '{name}', _dm_0)", self.setter(is_light)));
     }
 
     fn finish(&mut self, statement: &Stmt, before: &str, after: &str) {
@@ -184,7 +188,7 @@ impl<'a> Rewriter<'a> {
                 "next" if call.arguments.args.first().is_some_and(Expr::is_generator_expr) => {
                     self.edits.wrap(name, "_dm_", "")
                 }
-                "setattr" => self.edits.put(name, self.setter().into()),
+                "setattr" => self.edits.put(name, self.setter(false).into()),
                 _ => {}
             },
             other => self.visit_expr(other),
@@ -332,12 +336,12 @@ impl<'a> Visitor<'a> for Rewriter<'_> {
         visitor::walk_stmt(self, statement);
         self.within = within;
         match statement {
-            Stmt::Assign(assign) => self.assign(statement, &assign.targets),
-            Stmt::AnnAssign(assign) if assign.value.is_some() => {
-                self.assign(statement, std::slice::from_ref(&assign.target));
+            Stmt::Assign(assign) => self.assign(statement, &assign.targets, &assign.value),
+            Stmt::AnnAssign(StmtAnnAssign { target, value: Some(value), .. }) => {
+                self.assign(statement, std::slice::from_ref(target), value);
             }
             Stmt::AugAssign(assign) => assign.target.as_attribute_expr().into_iter().for_each(|target| {
-                self.augment(statement, target);
+                self.augment(statement, target, gives_number(assign.op, &assign.value));
             }),
             Stmt::Delete(delete) => {
                 let steps = self.delete_all(&delete.targets);
