@@ -5,7 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use super::game::{Game, TEST_SEED};
+use super::{
+    finding::Kind,
+    game::{Game, TEST_SEED},
+};
 use crate::{
     content::Content,
     model::{Definitions, Id, Listed, Name, Refusal, Template, Tile},
@@ -100,7 +103,11 @@ impl Guide {
     }
 
     /// Whether the function that holds the line, or a comment just above it, says `# playtest: allow KIND`.
-    pub fn allows(&self, (file, line): &trace::Line, kind: &str) -> bool {
+    pub fn allows<'a>(&self, lines: impl IntoIterator<Item = &'a trace::Line>, kind: Kind) -> bool {
+        lines.into_iter().any(|line| self.is_marked(line, kind.name()))
+    }
+
+    fn is_marked(&self, (file, line): &trace::Line, kind: &str) -> bool {
         let Some((above, below)) = self.sources.get(file).and_then(|lines| lines.split_at_checked(*line as usize))
         else {
             return false;

@@ -21,6 +21,15 @@ behaviors.ability = { damage = 3, range = 1, cooldown_ms = 500 }
 behaviors.inventories = { slots = 5, start = { axe = 1, coin = 100 }, equip = ["axe"] }
 "#;
 
+/// A quick enemy, for tests that want much going on.
+pub const WOLF: &str = r#"
+    [wolf]
+    behaviors.move = { step_ms = 80 }
+    behaviors.health = { attackable = true, respawn_ms = 300 }
+    behaviors.ability = { damage = 60, cooldown_ms = 100 }
+    behaviors.enemy = { stand_ms = [50, 300] }
+"#;
+
 pub const WORLD: &str = r#"
 name = "Test"
 player = "hero"

@@ -67,7 +67,7 @@ pub fn find(guide: &Guide, cases: &Cases, workers: &Workers) -> Vec<Finding> {
         let mut by_request = BTreeMap::<_, Vec<Round>>::new();
         for (last, Trade { case, .. }) in trades.iter().enumerate() {
             let rounds = by_request.entry((&case.visit.target, &case.visit.request, &case.lines)).or_default();
-            if rounds.len() < MOST_TRIES && !case.lines.iter().any(|line| guide.allows(line, Kind::Loop.name())) {
+            if rounds.len() < MOST_TRIES && !guide.allows(&case.lines, Kind::Loop) {
                 rounds.extend(search.rounds(last, size, &goes_with).into_iter().take(2));
             }
         }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use super::{
     case::{Case, Cases},
-    finding::Finding,
+    finding::{Finding, Kind},
     guide::Guide,
     step::Step,
     workers::Workers,
@@ -27,7 +27,7 @@ const MOST_ALIKE: usize = 4;
 pub fn run(guide: &Guide, cases: &Cases, workers: &Workers) -> (Vec<Finding>, Vec<String>) {
     let (mut findings, mut unconfirmed) = (Vec::new(), Vec::new());
     let mut faults: Vec<_> = cases.faults.values().collect();
-    faults.retain(|fault| !guide.allows(&(fault.problem.file.as_str().into(), fault.problem.line), "fault"));
+    faults.retain(|fault| !guide.allows([&(fault.problem.file.as_str().into(), fault.problem.line)], Kind::Fault));
     for (fault, found) in faults.iter().zip(workers.map("Shrinking", &faults, |fault| fault::confirm(guide, fault))) {
         unconfirmed.extend(found.is_none().then(|| fault.problem.to_string()));
         findings.extend(found);

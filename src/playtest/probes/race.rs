@@ -34,7 +34,7 @@ struct Race<'a> {
 
 /// A race between the scene's request and another to the same entity, such as for two gifts that exclude each other.
 pub fn find_between(scene: &Scene, other: &Case) -> Option<Finding> {
-    let is_allowed = scene.is_allowed(Kind::Race) || other.lines.iter().any(|line| scene.guide.allows(line, "race"));
+    let is_allowed = scene.is_allowed(Kind::Race) || scene.guide.allows(&other.lines, Kind::Race);
     let race = Race { scene, players: vec![scene.case.visit.player.clone()], each: 2, other: Some(other) };
     (!is_allowed).then(|| race.confirm(&scene.setup))?
 }

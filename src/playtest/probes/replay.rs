@@ -28,7 +28,7 @@ pub struct Scene<'a> {
 
 impl Scene<'_> {
     pub fn is_allowed(&self, kind: Kind) -> bool {
-        self.lines.iter().any(|line| self.guide.allows(line, kind.name()))
+        self.guide.allows(&self.lines, kind)
     }
 }
 

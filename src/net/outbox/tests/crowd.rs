@@ -10,7 +10,10 @@ use super::{format, read};
 use crate::{
     model::{Character, ClientMessage, Sink, Tile},
     net::{binary::Decoder, outbox::Outbox},
-    sim::{Picture, Sim, fixture::Files},
+    sim::{
+        Picture, Sim,
+        fixture::{Files, WOLF},
+    },
     world::Visit,
 };
 
@@ -18,11 +21,6 @@ const PLAYERS: usize = 14;
 const RADIUS: u32 = 4;
 
 const THINGS: &str = r#"
-    [wolf]
-    behaviors.move = { step_ms = 80 }
-    behaviors.health = { attackable = true, respawn_ms = 300 }
-    behaviors.ability = { damage = 20, cooldown_ms = 100 }
-    behaviors.enemy = { stand_ms = [50, 300] }
     [bank]
     behaviors.inventories = { per_player = true }
 "#;
@@ -54,7 +52,11 @@ impl Client {
 
 fn files(view_limit: Option<usize>) -> Files {
     let limit = view_limit.map(|limit| format!("view_limit = {limit}")).unwrap_or_default();
-    Files::new(THINGS).edit("world.toml", "view_radius = 16", &format!("view_radius = {RADIUS}\n{limit}"))
+    Files::new(THINGS).with("templates/wolf.toml", WOLF).edit(
+        "world.toml",
+        "view_radius = 16",
+        &format!("view_radius = {RADIUS}\n{limit}"),
+    )
 }
 
 /// All that it holds is true, and it lacks nothing near but players past the limit, once reviews have `settled`.
