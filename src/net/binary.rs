@@ -3,7 +3,7 @@
 //! In the first, slots belong to a connection, so each client's bytes are its own. In the second they belong to the
 //! zone, so a message is the same bytes for everyone.
 
-use std::collections::hash_map::Entry;
+use std::{collections::hash_map::Entry, hint::black_box};
 
 use rustc_hash::FxHashMap;
 
@@ -69,6 +69,14 @@ pub struct Encoder {
 }
 
 impl Encoder {
+    /// In a crowd a connection's slots have left the cache by its next frame. Reading them all in order is far
+    /// quicker than fetching each as it is needed.
+    pub fn prefetch(&self, messages: usize) {
+        if messages * 8 > self.slots.capacity() {
+            black_box(self.slots.values().fold(0, |all, (slot, _)| all | slot));
+        }
+    }
+
     pub fn encode(&mut self, notice: &Notice, out: &mut Vec<u8>) {
         match notice.message {
             ServerMessage::Move { id, x: x @ 0.., y: y @ 0.., ms } if ms <= u32::MAX.into() => {

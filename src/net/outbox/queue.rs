@@ -192,7 +192,8 @@ impl Queue {
             return run.notices().for_each(|notice| self.add(notice));
         }
         self.release(None);
-        if matches!(self.format, Format::Binary1(_)) {
+        if let Format::Binary1(encoder) = &self.format {
+            encoder.prefetch(run.len());
             return run.notices().for_each(|notice| self.append(notice));
         }
         loop {
