@@ -7,7 +7,7 @@ use futures_util::future::{LocalBoxFuture, try_join_all};
 use super::{
     context::Context,
     inbox::{Inbox, on_gap},
-    ownership::{Balancer, Handover, Membership, Reread},
+    ownership::{Balancer, Handover, Membership, Reread, ZoneHost},
     reload::Reloader,
     routing::{self, MailRouter},
     sessions::{Gateway, ZoneSessions},
@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     content::Content,
-    entity::{Command, Outcome},
+    entity::{Command, Host, Outcome},
     model::{Area, Character, Id, Name, Refusal, Sink, is_copy},
     world::{Answer, Node, Pending, Plan, Query, Router, Session, World, problem, stopped},
 };
@@ -24,6 +24,8 @@ use crate::{
 struct Cluster {
     cx: Arc<Context>,
     parts: Arc<Inbox>,
+    /// Of no zone, so its lease never ends.
+    host: Arc<ZoneHost>,
 }
 
 /// Ends once the node has met the others, and runs its share of the zones that nobody did.
@@ -51,7 +53,8 @@ pub async fn start(node: Arc<Node>, mut transport: impl Transport, reread: Rerea
         balancer.balance().await.map(|()| drop(actix::spawn(balancer.keep_balance())))
     };
     cx.run(begin).await??;
-    Ok(World::new(node, Arc::new(Cluster { cx, parts })))
+    let host = Arc::new(ZoneHost { zone: Name::default(), lease: Arc::default(), travel: parts.travel.clone() });
+    Ok(World::new(node, Arc::new(Cluster { cx, parts, host })))
 }
 
 impl Router for Cluster {
@@ -63,9 +66,8 @@ impl Router for Cluster {
         self.parts.membership.health()
     }
 
-    fn template_of(&self, id: Id) -> Option<Name> {
-        let elsewhere = || Some(self.parts.travel.mail.directory.entries.lock().get(id)?.template.clone());
-        crate::entity::Host::template_of(&*self.cx.node, id).or_else(elsewhere)
+    fn host(&self) -> Arc<dyn Host> {
+        self.host.clone()
     }
 
     fn join(&self, character: Character, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Session>> {
@@ -92,8 +94,8 @@ impl Router for Cluster {
         zones
     }
 
-    fn open_copy(&self, zone: Name) -> Pending<'_, ()> {
-        Box::pin(async move { self.cx.open_copy(&zone).await })
+    fn hold_undo(&self, held: bool) -> Pending<'_, ()> {
+        Box::pin(self.cx.node.store.hold_undo(held))
     }
 
     fn save(&self) -> Pending<'_, ()> {

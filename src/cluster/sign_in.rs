@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     model::{Character, Refusal},
-    world::Whereabouts,
+    world::{Whereabouts, command},
 };
 
 pub async fn attach(travel: &Travel, key: StreamKey, role: Role, resuming: bool) -> Result<Attachment, Refusal> {
@@ -63,6 +63,10 @@ async fn attach_player(
         let entered = cx.node.enter(found, sessions.add_player(key, id));
         drop(no_arrivals);
         if entered.await {
+            // A first attachment is followed by this in `World::join`.
+            if resuming && let Some(due) = cx.node.sanctions_due(id).await {
+                let _ = command(&*cx.node, id, due).await;
+            }
             return Ok(Attachment::Done);
         }
         sessions.remove(key.stream);

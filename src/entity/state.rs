@@ -153,11 +153,12 @@ impl Entity {
         Seen::new(self.id, self.blueprint.info.clone(), self.tile, self.flags, self.view.clone())
     }
 
-    /// The first instance whose behaviors are just its template's gives the view that the others share.
+    /// The first instance whose behaviors are just its template's gives the view that the others share. No character's
+    /// are, since each has a name, so any will do.
     pub fn share_view(&mut self) {
         let Blueprint { common, specs, .. } = &*self.blueprint;
         let is_plain = || self.slots.iter().map(|slot| Arc::as_ptr(&slot.spec)).eq(specs.iter().map(Arc::as_ptr));
-        if common.get().is_some() || is_plain() {
+        if common.get().is_some() || self.flags.character || is_plain() {
             let common = common.get_or_init(|| self.view.clone());
             View::share(&mut self.view, common);
         }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Holding, Id, Millis, Name};
+use super::{Holding, Id, Lot, Millis, Name};
 
 /// Goods that were made, handed over or destroyed.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
@@ -22,9 +22,13 @@ pub struct HistoryEntry {
 }
 
 impl HistoryEntry {
+    pub fn of(at: Millis, from: Option<Id>, to: Option<Id>, lot: &Lot, cause: Name) -> Box<Self> {
+        let (item, id) = (lot.item.clone(), lot.unique.as_ref().map(|unique| unique.id));
+        Box::new(Self { at, from, to, item, count: lot.count, id, cause })
+    }
+
     pub fn destroyed(at: Millis, owner: Id, held: &Holding, cause: Name) -> Box<Self> {
-        let (item, id) = (held.item.clone(), held.unique.as_ref().map(|unique| unique.id));
-        Box::new(Self { at, from: Some(owner), to: None, item, count: held.count, id, cause })
+        Self::of(at, Some(owner), None, &held.lot(), cause)
     }
 }
 

@@ -54,6 +54,10 @@ impl Membership {
         self.lock("node", inbox)
     }
 
+    pub fn undo_lock(&self) -> i64 {
+        self.lock("undo", "")
+    }
+
     /// Held by a node that is entering or is leading a reload, so that the two never overlap.
     pub fn entry_lock(&self) -> i64 {
         self.lock("door", "")

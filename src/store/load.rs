@@ -1,5 +1,10 @@
 //! Reads entities back.
 
+use std::mem::{replace, take};
+
+use rustc_hash::FxHashMap;
+use tokio::sync::mpsc::UnboundedSender;
+
 use super::{
     batch::Entry,
     error::{Error, Result},
@@ -12,36 +17,62 @@ use super::{
     table_rows::{self, TABLE_ROW},
     uniques::UNIQUE_ITEM,
 };
-use crate::model::{Id, Name, Placed, Record};
+use crate::model::{Holding, Id, Name, Placed, Record, TableRow};
 
 /// With more entities than this in a table, it pays to ask whether the world's goods and rows are fewer still.
 const MANY: usize = 4096;
 
-pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, mut deliver: impl FnMut(Vec<Record>)) -> Result<Vec<Placed>> {
-    let parameters = [Cell::from(&**zone)];
-    for table in occupancy::templates_in(db, zone)?.iter().filter_map(|template| layout.tables.get(template)) {
-        let here = format!("AS entity WHERE zone = $1 AND {NOT_A_CHARACTER}");
-        let read =
-            |row: &[Cell]| Ok(Record { snapshot: table.snapshot(row, zone)?, items: Vec::new(), rows: Vec::new() });
-        let mut records = db.all(&format!("{} {here}", table.shape.select()), &parameters, read)?;
-        records.sort_by_cached_key(|record| record.snapshot.id);
+/// The most entities in a [`ZonePart`] that is handed over early.
+const PART: usize = 4096;
 
-        let (owners, parameters) = match records.len() > MANY && count_belongings(db, records.len())? < records.len() {
-            true => ("TRUE".into(), &[][..]),
-            false => (format!("owner IN (SELECT id FROM {} {here})", table.shape.table), &parameters[..]),
-        };
-        goods::each(db, &owners, parameters, |id, held| _ = find(&mut records, id).map(|it| it.items.push(held)))?;
-        table_rows::read(db, &owners, parameters, |id, row| _ = find(&mut records, id).map(|it| it.rows.push(row)))?;
-        for record in &mut records {
-            record.items.sort_unstable_by(|a, b| (&a.place, &a.item).cmp(&(&b.place, &b.item)));
-        }
-        deliver(records);
-    }
-    db.all(&format!("{} WHERE zone = $1 ORDER BY object", MAP_OBJECT.select()), &parameters, placed)
+/// Some of a zone's entities, in id order within a template. The first part has all of its map's objects.
+#[derive(Debug, Default)]
+pub struct ZonePart {
+    pub records: Vec<Record>,
+    pub placed: Vec<Placed>,
 }
 
-fn find(sorted: &mut [Record], id: Id) -> Option<&mut Record> {
-    sorted.binary_search_by_key(&id, |record| record.snapshot.id).ok().map(|at| &mut sorted[at])
+type Belongings = FxHashMap<Id, (Vec<Holding>, Vec<TableRow>)>;
+
+/// Sends each full part to `early`, if there is one, and gives the rest.
+pub fn zone(db: &mut Db, layout: &Layout, zone: &Name, early: Option<UnboundedSender<ZonePart>>) -> Result<ZonePart> {
+    let parameters = [Cell::from(&**zone)];
+    let placed = db.all(&format!("{} WHERE zone = $1 ORDER BY object", MAP_OBJECT.select()), &parameters, placed)?;
+    let mut part = ZonePart { records: Vec::new(), placed };
+    let sort = |records: &mut [Record]| records.sort_by_cached_key(|record| record.snapshot.id);
+    for table in occupancy::templates_in(db, zone)?.iter().filter_map(|template| layout.tables.get(template)) {
+        let only = if layout.players.contains(&table.template) { NOT_A_CHARACTER } else { "TRUE" };
+        let here = format!("AS entity WHERE zone = $1 AND {only}");
+        let mut belongings = belongings(db, &format!("{} {here}", table.shape.table), &parameters)?;
+        let mut unsorted = part.records.len();
+        db.each(&format!("{} {here}", table.shape.select()), &parameters, |row| {
+            if let Some(early) = early.as_ref().filter(|_| part.records.len() == PART) {
+                sort(&mut part.records[take(&mut unsorted)..]);
+                let next = ZonePart { records: Vec::with_capacity(PART), placed: Vec::new() };
+                early.send(replace(&mut part, next)).map_err(|_| Error::failed("it is no longer wanted"))?;
+            }
+            let snapshot = table.snapshot(row, zone)?;
+            let (mut items, rows) = belongings.remove(&snapshot.id).unwrap_or_default();
+            items.sort_unstable_by(|a, b| (&a.place, &a.item).cmp(&(&b.place, &b.item)));
+            part.records.push(Record { snapshot, items, rows });
+            Ok(())
+        })?;
+        sort(&mut part.records[unsorted..]);
+    }
+    Ok(part)
+}
+
+/// Those of the entities in `source`, which follows `FROM`, and perhaps of others.
+fn belongings(db: &mut Db, source: &str, parameters: &[Cell]) -> Result<Belongings> {
+    let entities = db.one(&format!("SELECT count(*) FROM {source}"), parameters, |row| row[0].int())?.unwrap_or(0);
+    let (owners, parameters) = match entities > MANY && count_belongings(db, entities)? < entities {
+        true => ("TRUE".into(), &[][..]),
+        false => (format!("owner IN (SELECT id FROM {source})"), parameters),
+    };
+    let mut all = Belongings::default();
+    goods::each(db, &owners, parameters, |id, held| all.entry(id).or_default().0.push(held))?;
+    table_rows::read(db, &owners, parameters, |id, row| all.entry(id).or_default().1.push(row))?;
+    Ok(all)
 }
 
 /// Stacks, unique items and rows of tables, in all zones. It stops counting at `most`.

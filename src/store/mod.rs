@@ -52,6 +52,7 @@ pub use handle::Store;
 pub use history::gains::{Gain, Gains};
 pub use hook_queue::HookQueue;
 pub use hooks::Delivery;
+pub use load::ZonePart;
 pub use offline::{audit, backup, plan};
 pub use queue::Stats;
 pub use scratch::Scratch;
@@ -61,8 +62,10 @@ pub use scratch::audit_every_commit;
 pub use shared::tests::{Broken, CommitFault, FakePostgres};
 pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
 pub use signing_in::FirstTime;
+#[cfg(any(test, fuzzing))]
+pub use sql::server::Server;
 pub use staff::LogQuery;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc::UnboundedSender, oneshot};
 
 use self::{
     accounts::Hasher,
@@ -75,7 +78,7 @@ use self::{
 };
 use crate::{
     content::Content,
-    model::{Change, Id, Ids, Millis, Name, Placed, Problem, Record, Refusal},
+    model::{Change, Id, Ids, Millis, Name, Problem, Record, Refusal},
 };
 
 impl Store {
@@ -206,24 +209,21 @@ impl Store {
         self.look_up(move |link| link.transaction(Access::Read, |db| painted::load(db, &zone))).await
     }
 
-    /// Gives `batch` every entity of the zone but players' characters, in id order within a template, on any thread.
-    pub async fn load_zone(
-        &self,
-        zone: &str,
-        batch: impl FnMut(Vec<Record>) + Send + 'static,
-    ) -> Result<Vec<Placed>, Refusal> {
+    /// Every entity of the zone but players' characters, and its map's objects, as of one moment.
+    /// A large zone's first parts go to `early` while the rest is read, which may yet fail.
+    pub async fn load_zone(&self, zone: &str, early: Option<UnboundedSender<ZonePart>>) -> Result<ZonePart, Refusal> {
         if !self.keeps_everything() {
-            return Ok(Vec::new());
+            return Ok(Default::default());
         }
         self.flush().await?;
         let (name, layout) = (Name::from(zone), self.0.layout.clone());
         let load = move |link: &mut DbConnection| {
             let layout = layout.read();
-            link.transaction(Access::Read, |db| load::zone(db, &layout, &name, batch))
+            link.transaction(Access::Read, |db| load::zone(db, &layout, &name, early))
         };
         let loaded = match &self.0.engine {
             Engine::Threaded(Some(reader)) => reader.read_at_length(load).await,
-            _ => self.on_writer(|writer| load(&mut writer.link)).await,
+            _ => self.on_writer(move |writer| load(&mut writer.link)).await,
         };
         let failed = |error| Refusal::new("unavailable", format!("The zone `{zone}` cannot be loaded: {error}."));
         loaded.ok_or_else(unavailable)?.map_err(failed)

@@ -57,9 +57,6 @@ impl World {
         let (mut ids, mut prepared) = (BTreeMap::new(), Vec::new());
         for (name, (indices, wanted)) in by_zone {
             let zone = self.zone_named(&name).map_err(|refusal| blame(indices[0], refusal))?;
-            if is_copy(&zone) {
-                self.router.open_copy(zone.clone()).await?;
-            }
             let Answer::Prepared(checked) = self.router.query(zone.clone(), Query::Prepare(wanted)).await? else {
                 return Err(stopped());
             };
@@ -67,14 +64,7 @@ impl World {
             ids.extend(indices.into_iter().zip(snapshots.iter().map(|snapshot| snapshot.id)));
             prepared.push((zone, Query::Plant(snapshots)));
         }
-        let plant = async |(zone, plant): (Name, Query)| {
-            // An empty copy may have closed while the others were opened.
-            if is_copy(&zone) {
-                self.router.open_copy(zone.clone()).await?;
-            }
-            self.router.query(zone, plant).await
-        };
-        try_join_all(prepared.into_iter().map(plant)).await?;
+        try_join_all(prepared.into_iter().map(|(zone, plant)| self.router.query(zone, plant))).await?;
         Ok(ids.into_values().collect())
     }
 
@@ -148,17 +138,17 @@ impl World {
     }
 
     pub async fn put_behavior(&self, id: Id, name: &str, settings: Map) -> Result<(), Refusal> {
-        self.check_replaceable(id, name)?;
+        self.check_replaceable(id, name).await?;
         self.command(id, Command::PutBehavior(name.into(), settings)).await.map(drop)
     }
 
     pub async fn remove_behavior(&self, id: Id, name: &str) -> Result<(), Refusal> {
-        self.check_replaceable(id, name)?;
+        self.check_replaceable(id, name).await?;
         self.command(id, Command::RemoveBehavior(name.into())).await.map(drop)
     }
 
-    fn check_replaceable(&self, id: Id, behavior: &str) -> Result<(), Refusal> {
-        match behavior == "player" && self.template_of(id).as_ref() == Some(&self.content().rules.definitions.player) {
+    async fn check_replaceable(&self, id: Id, behavior: &str) -> Result<(), Refusal> {
+        match behavior == "player" && self.inspect(id).await?.character {
             true => Err(Refusal::new("not_allowed", "A character's `player` holds its name, and must stay.")),
             false => Ok(()),
         }

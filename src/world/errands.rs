@@ -96,9 +96,8 @@ impl ErrandRunner {
     /// Finds the parcels that no announcement will tell of: those from before the start, or from a node that died.
     async fn sweep(self) {
         while let Some((node, router)) = self.running_node().zip(self.router.upgrade()) {
-            let host = node.zones().first().map(|zone| zone.host.clone());
-            let found = if host.is_some() { node.store.recipients(None).await.ok() } else { None };
-            if let Some((recipients, host)) = found.zip(host) {
+            if let Ok(recipients) = node.store.recipients(None).await {
+                let host = router.host();
                 *node.errands.waiting.lock() = recipients.iter().map(|it| (it.id, it.parcels)).collect();
                 let is_lost = |id, is_character: bool| !is_character && host.zone_of(id).is_none();
                 for it in

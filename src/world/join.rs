@@ -5,7 +5,7 @@ use tokio::sync::oneshot;
 
 use super::{node::Node, zone::after};
 use crate::{
-    entity::{Chain, Client, Host, Mail, SpawnRecord},
+    entity::{Chain, Client, Command, Host, Mail, SpawnRecord},
     model::{Character, ClientMessage, Id, Map, Name, Refusal, Value},
 };
 
@@ -62,6 +62,17 @@ impl Node {
         seed.character = true;
         self.find_zone_for(&mut seed);
         Ok(Whereabouts::Stored(Box::new(seed)))
+    }
+
+    /// What a character that has just entered must be told. A sanction that came meanwhile found nobody.
+    pub async fn sanctions_due(&self, id: Id) -> Option<Command> {
+        let sanctions = self.store.known_sanctions(id, self.clock.now()).await;
+        match sanctions.is_empty() {
+            true => None,
+            // Their token may have been checked just before.
+            false if self.is_erased(id).await => Some(Command::Erase),
+            false => Some(Command::SetSanctions(sanctions)),
+        }
     }
 
     /// Sends the client to its character at once. The future gives false if the character had just left.

@@ -1,15 +1,21 @@
 //! Loading a zone from the store and its map.
 
-use std::{collections::BTreeMap, mem::take, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
-use parking_lot::Mutex;
+use futures_util::future::try_join;
 use rustc_hash::FxHashSet;
+use tokio::sync::mpsc::unbounded_channel;
 
-use super::{map_objects::Edits, node::Node};
+use super::{
+    map_objects::Edits,
+    node::Node,
+    zone::{Zone, stopped},
+};
 use crate::{
     content::Content,
     entity::{Host, SpawnRecord, ZoneContent},
     model::{Id, Name, PaintedTile, Placed, Record, Refusal, is_copy, list_copy, map_of},
+    store::ZonePart,
     zone::Call,
 };
 
@@ -29,34 +35,53 @@ pub fn ground_with(content: &Content, zone: &str, objects: &Edits) -> ZoneConten
 impl Node {
     /// Opens a zone, paused, with what was saved of it. Gives the map's edits to entities that are elsewhere.
     /// `awaited` finds those that have rows there already, but are to come in as travellers.
+    /// After a failure, a zone that is no copy may be open with some of its entities.
     pub async fn load_zone(
         &self,
         name: &Name,
         host: Arc<dyn Host>,
         awaited: impl Future<Output = Result<FxHashSet<Id>, Refusal>>,
     ) -> Result<Edits, Refusal> {
-        let loaded = Arc::new(Mutex::new(Vec::new()));
-        let gathering = loaded.clone();
-        let placed = self.store.load_zone(name, move |batch| gathering.lock().push(batch)).await?;
-        let painted = self.store.load_painted(name).await?;
-        let (awaited, records) = (awaited.await?, take(&mut *loaded.lock()).into_iter().flatten());
-        // On a lone node, a traveller stays in the directory.
-        let is_travelling = |id| awaited.contains(&id) || is_copy(name) && self.zone_of(id).is_some();
-        Ok(self
-            .start_zone(name, host, (placed, painted), records.filter(|record| !is_travelling(record.snapshot.id)))
-            .await)
+        let (send, mut parts) = unbounded_channel();
+        let read = async move {
+            // A copy is read whole, so that a failure leaves it closed.
+            let rest = self.store.load_zone(name, (!is_copy(name)).then(|| send.clone())).await?;
+            Ok(send.send(rest).unwrap_or_default())
+        };
+        let start = async {
+            let ZonePart { records, placed } = parts.recv().await.ok_or_else(stopped)?;
+            let (painted, awaited) = (self.store.load_painted(name).await?, awaited.await?);
+            // On a lone node, a traveller stays in the directory.
+            let is_travelling = |id| awaited.contains(&id) || is_copy(name) && self.zone_of(id).is_some();
+            let ((zone, mut edits), mut next) = (self.open_with(name, host, &placed, painted), Some(records));
+            while let Some(records) = next {
+                let staying = records.into_iter().filter(|record| !is_travelling(record.snapshot.id));
+                self.begin(&zone, &mut edits, staying).await;
+                next = parts.recv().await.map(|part| part.records);
+            }
+            Ok(edits)
+        };
+        let ((), mut edits) = try_join(read, start).await?;
+        self.plant_fresh(&mut edits).await;
+        Ok(edits)
     }
 
-    /// The same, with its rows in hand.
-    pub(super) async fn start_zone(
+    /// The same for a zone of which nothing is saved.
+    pub(super) async fn start_zone(&self, name: &Name, host: Arc<dyn Host>) -> Edits {
+        let (_, mut edits) = self.open_with(name, host, &[], Vec::new());
+        self.plant_fresh(&mut edits).await;
+        edits
+    }
+
+    fn open_with(
         &self,
         name: &Name,
         host: Arc<dyn Host>,
-        (placed, painted): (Vec<Placed>, Vec<PaintedTile>),
-        records: impl IntoIterator<Item = Record>,
-    ) -> Edits {
-        let (content, mut records) = (self.content(), records.into_iter().peekable());
-        let mut edits = Edits::between(name, &placed, &content, self);
+        placed: &[Placed],
+        painted: Vec<PaintedTile>,
+    ) -> (Arc<Zone>, Edits) {
+        let content = self.content();
+        let edits = Edits::between(name, placed, &content, self);
         let zone = self.open_zone(name, ground_with(&content, name, &edits), host);
         zone.post(Call::SetPainted(painted));
         if is_copy(name) {
@@ -64,13 +89,16 @@ impl Node {
             // A reload may come before its map has been followed.
             zone.placed.lock().clone_from(&edits.placed);
         }
+        (zone, edits)
+    }
+
+    async fn begin(&self, zone: &Zone, edits: &mut Edits, records: impl Iterator<Item = Record>) {
+        let (content, mut records) = (self.content(), records.peekable());
         while records.peek().is_some() {
             let mut changes = Vec::new();
             let batch = records.by_ref().take(BEGIN_BATCH).map(SpawnRecord::loaded);
             let seeds = batch.filter_map(|seed| edits.apply_to(seed, &content.rules, &mut changes)).collect();
             zone.tell(|chain| Call::Begin(seeds, changes, chain)).await;
         }
-        self.plant_fresh(&mut edits).await;
-        edits
     }
 }

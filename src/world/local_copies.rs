@@ -32,7 +32,7 @@ pub async fn open_wanted(node: &Arc<Node>, resume: bool) -> Vec<Edits> {
             Some(copies) if copies.keep || is_saved => {
                 node.load_zone(&name, node.clone(), ready(Ok(Default::default()))).await
             }
-            Some(_) => Ok(node.start_zone(&name, node.clone(), Default::default(), []).await),
+            Some(_) => Ok(node.start_zone(&name, node.clone()).await),
             None => Err(node.no_such_zone(&name)),
         };
         match (&loaded, node.zone(&name)) {

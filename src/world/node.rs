@@ -46,6 +46,7 @@ pub struct Node {
     pub(super) held: HeldCalls,
     /// Held for reading while a lone node opens a copy, which a request that holds `open` may be waiting for.
     pub(super) loading: tokio::sync::RwLock<()>,
+    pub(super) undoing: tokio::sync::Mutex<()>,
     threads: Threads,
     pub directory: RwLock<Directory>,
     pub audience: Audience,
@@ -70,6 +71,7 @@ impl Node {
             zones_closed: AtomicU64::new(0),
             held: HeldCalls::default(),
             loading: ().into(),
+            undoing: ().into(),
             threads: Threads::default(),
             directory: RwLock::default(),
             audience: Audience::default(),

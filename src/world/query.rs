@@ -3,11 +3,11 @@
 use super::{
     map_objects::values_of,
     node::Node,
-    zone::{Answer, Query, Zone},
+    zone::{Answer, Query, Zone, after},
 };
 use crate::{
     entity::{Mail, SpawnRecord},
-    model::{Change, Deleted, Id, Refusal, ZoneInfo},
+    model::{Change, Deleted, Id, Name, Refusal, Snapshot, ZoneInfo},
     zone::Call,
 };
 
@@ -18,11 +18,7 @@ impl Node {
                 let seeds = zone.ask(|answer| Call::Prepare(wanted, answer)).await?;
                 Answer::Prepared(seeds.map(|seeds| seeds.into_iter().map(|seed| seed.record.snapshot).collect()))
             }
-            Query::Plant(snapshots) => {
-                let seeds = snapshots.into_iter().map(SpawnRecord::fresh).collect();
-                zone.tell(|chain| Call::Begin(seeds, vec![Change::Hurry], chain)).await;
-                Answer::Done
-            }
+            Query::Plant(snapshots) => self.plant(&zone.name, snapshots).await,
             Query::List(query, limit) => Answer::Page(zone.ask(|answer| Call::List(query, limit, answer)).await?),
             Query::Broadcast(event) => {
                 zone.tell(|chain| Call::Broadcast(event, chain)).await;
@@ -33,6 +29,14 @@ impl Node {
             Query::Painted => Answer::Painted(zone.ask(Call::Painted).await?),
             Query::Undelete(id) => self.undelete(zone, id).await.map(|()| Answer::Done)?,
         })
+    }
+
+    /// They go as travellers do, so a lone node opens a copy for them that has closed or is closing.
+    pub(super) async fn plant(&self, zone: &Name, snapshots: Vec<Snapshot>) -> Answer {
+        let hurry = Vec::from_iter(snapshots.first().map(|_| Change::Hurry));
+        let spawns = snapshots.into_iter().map(SpawnRecord::fresh).collect();
+        after(|chain| drop(self.post(zone, Call::Begin(spawns, hurry, chain)))).await;
+        Answer::Done
     }
 
     async fn undelete(&self, zone: &Zone, id: Id) -> Result<(), Refusal> {

@@ -7,7 +7,7 @@ use futures_util::future::LocalBoxFuture;
 use super::zone::{Answer, Query};
 use crate::{
     content::Content,
-    entity::{Command, Outcome},
+    entity::{Command, Host, Outcome},
     model::{Area, Character, ClientMessage, Id, Name, Problem, Refusal, Sink},
 };
 
@@ -23,18 +23,19 @@ pub trait Router: Send + Sync {
     /// Whether a proxy should send players here.
     fn health(&self) -> Result<(), Refusal>;
 
-    /// `None` for an entity that is in no running zone.
-    fn template_of(&self, id: Id) -> Option<Name>;
+    /// How the server's own errands reach entities. A node of a cluster may run no zone.
+    fn host(&self) -> Arc<dyn Host>;
 
     fn join(&self, character: Character, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Session>>;
     /// Dropping the result ends the stream.
     fn watch(&self, zone: Name, area: Area, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Send + Sync>>;
     fn command(&self, id: Id, command: Command) -> Pending<'_, Outcome>;
+    /// One that makes entities has a closed copy opened.
     fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer>;
     /// The zones that run or should, copies too.
     fn zones(&self) -> Vec<Name>;
-    /// Has a copy opened, if it is closed.
-    fn open_copy(&self, zone: Name) -> Pending<'_, ()>;
+    /// Keeps every other node from an undo, until it is called with false.
+    fn hold_undo(&self, held: bool) -> Pending<'_, ()>;
 
     fn save(&self) -> Pending<'_, ()>;
     fn reload(&self, content: Arc<Content>, dry_run: bool, pull: bool) -> LocalBoxFuture<'_, Plan>;

@@ -13,7 +13,7 @@ use super::{
     node::{Node, command},
     reload::problem,
     router::{Pending, Plan, Router, Session},
-    zone::{Answer, Query, Zone, after, stopped},
+    zone::{Answer, Query, Zone, stopped},
 };
 use crate::{
     content::Content,
@@ -96,8 +96,8 @@ impl Router for SingleNode {
         Ok(())
     }
 
-    fn template_of(&self, id: Id) -> Option<Name> {
-        self.0.template_of(id)
+    fn host(&self) -> Arc<dyn Host> {
+        self.0.clone()
     }
 
     fn join(&self, character: Character, sink: Arc<dyn Sink>) -> Pending<'_, Box<dyn Session>> {
@@ -130,19 +130,25 @@ impl Router for SingleNode {
     }
 
     fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer> {
-        Box::pin(async move { self.0.answer(&*self.0.zone(&zone)?, query).await })
+        Box::pin(async move {
+            if query.makes_entities() {
+                self.0.check_entry(&zone)?;
+            }
+            match query {
+                Query::Plant(snapshots) => return Ok(self.0.plant(&zone, snapshots).await),
+                Query::Prepare(_) if is_copy(&zone) => _ = self.0.plant(&zone, Vec::new()).await,
+                _ => {}
+            }
+            self.0.answer(&*self.0.zone(&zone)?, query).await
+        })
     }
 
     fn zones(&self) -> Vec<Name> {
         self.0.zones().iter().map(|zone| zone.name.clone()).collect()
     }
 
-    fn open_copy(&self, zone: Name) -> Pending<'_, ()> {
-        Box::pin(async move {
-            self.0.check_entry(&zone)?;
-            after(|chain| drop(self.0.post(&zone, Call::Begin(Vec::new(), Vec::new(), chain)))).await;
-            Ok(())
-        })
+    fn hold_undo(&self, _: bool) -> Pending<'_, ()> {
+        Box::pin(ready(Ok(())))
     }
 
     fn save(&self) -> Pending<'_, ()> {

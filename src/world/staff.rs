@@ -31,7 +31,7 @@ pub fn unless_absent<T>(outcome: Result<T, Refusal>) -> Result<Option<T>, Refusa
 
 impl World {
     pub fn template_of(&self, id: Id) -> Option<Name> {
-        self.router.template_of(id)
+        self.router.host().template_of(id)
     }
 
     /// A player who lingers counts.
@@ -93,13 +93,8 @@ impl World {
     ) -> Result<Visit, Refusal> {
         let id = character.id;
         let visit = self.enter(character, sink, cached).await?;
-        let sanctions = self.store().known_sanctions(id, self.now()).await;
-        if !sanctions.is_empty() {
-            // Their token may have been checked just before.
-            let erased = self.node.is_erased(id).await;
-            unless_absent(
-                self.command(id, if erased { Command::Erase } else { Command::SetSanctions(sanctions) }).await,
-            )?;
+        if let Some(command) = self.node.sanctions_due(id).await {
+            unless_absent(self.command(id, command).await)?;
         }
         Ok(visit)
     }

@@ -3,20 +3,17 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use sha2::{Digest, Sha256};
-use tokio::sync::Mutex;
 
 use super::{
     handle::World,
     staff::{Nobody, unless_absent},
+    zone::stopped,
 };
 use crate::{
     entity::{Command, Outcome},
     model::{Holding, Id, Refusal, Share, Undo, UndoReport},
     store::{Gain, Gains},
 };
-
-/// One at a time, so that the second of two clicks finds what the first has taken.
-static TURN: Mutex<()> = Mutex::const_new(());
 
 impl UndoReport {
     fn add(&mut self, share: &Share, taken: u64) {
@@ -27,7 +24,25 @@ impl UndoReport {
 }
 
 impl World {
-    pub async fn undo(&self, Undo { cause, since, until, item, dry_run, expect }: Undo) -> Result<UndoReport, Refusal> {
+    /// One at a time, so that the second of two clicks finds what the first has taken.
+    pub async fn undo(&self, undo: Undo) -> Result<UndoReport, Refusal> {
+        let world = self.clone();
+        // A task of its own, so that a caller who hangs up cannot leave the lock held.
+        let task = actix::spawn(async move {
+            let _alone = world.node.undoing.lock().await;
+            world.router.hold_undo(true).await?;
+            let report = world.undo_alone(undo).await;
+            // A failure ends the connection, and the lock with it.
+            let _ = world.router.hold_undo(false).await;
+            report
+        });
+        task.await.map_err(|_| stopped())?
+    }
+
+    async fn undo_alone(
+        &self,
+        Undo { cause, since, until, item, dry_run, expect }: Undo,
+    ) -> Result<UndoReport, Refusal> {
         let span = [since.unwrap_or(0), until.unwrap_or(u64::MAX).min(self.now())];
         if since.zip(until).is_some_and(|(since, until)| since > until) {
             return Err(Refusal::bad_request("`since` must not be after `until`"));
@@ -35,7 +50,6 @@ impl World {
         if !self.store().is_recording() {
             return Err(Refusal::new("not_allowed", "This server keeps no history, so it cannot undo a cause."));
         }
-        let _turn = TURN.lock().await;
         self.save().await?;
         let mut found = self.store().gains(cause, item, span).await?;
         let mut owners: Vec<Id> = found.gains.iter().map(|gain| gain.share.owner).collect();

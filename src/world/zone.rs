@@ -35,6 +35,12 @@ pub enum Query {
     Painted,
 }
 
+impl Query {
+    pub fn makes_entities(&self) -> bool {
+        matches!(self, Self::Prepare(_) | Self::Plant(_))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Answer {
     /// A refusal of one comes with its index.

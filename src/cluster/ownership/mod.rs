@@ -9,3 +9,4 @@ mod zone_host;
 pub use balancer::Balancer;
 pub use handover::Handover;
 pub use membership::{Membership, Reread};
+pub use zone_host::ZoneHost;

@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, mem::take, sync::Arc, time::Duration};
 
+use futures_util::future::join_all;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use tokio::{sync::oneshot, time::Instant};
@@ -81,16 +82,39 @@ impl MailRouter {
         Arc::new(Self { cx: cx.clone(), directory: RemoteDirectory::new(cx.clone()), state: Mutex::default() })
     }
 
-    pub fn deliver(&self, to: Id, mail: Mail, chain: Chain) {
-        match self.cx.node.zone_of(to).and_then(|zone| self.cx.node.zone(&zone).ok()) {
-            Some(zone) => zone.post(Call::Deliver(to, mail, chain)),
+    pub fn deliver(self: &Arc<Self>, to: Id, mail: Mail, chain: Chain) {
+        match (self.cx.node.zone_of(to).and_then(|zone| self.cx.node.zone(&zone).ok()), mail) {
+            (Some(zone), mail) => zone.post(Call::Deliver(to, mail, chain)),
             // A client is only ever attached by the node that has its entity.
-            None if matches!(mail, Mail::Attach(..)) => {}
-            None => self.post(to, mail, chain, 0),
+            (None, Mail::Attach(..)) => {}
+            (None, Mail::Command(command, responder)) if command.is_sanction() => {
+                let router = self.clone();
+                self.cx.spawn(move || async move {
+                    if let Err(Err(refusal)) = responder.send(router.command(to, 0, *command).await)
+                        && refusal.reason != "no_such_target"
+                    {
+                        log::warn!("a sanction may not reach {to} until they next sign in: {refusal}");
+                    }
+                });
+            }
+            (None, mail) => self.post(to, mail, chain, 0),
         }
     }
 
+    /// This node may not have heard yet of a player who has just come in. A sanction must not miss them, since they
+    /// would then stay, so every node is asked.
     pub async fn command(&self, to: Id, hops: u8, command: Command) -> Result<Outcome, Refusal> {
+        let is_absent = |outcome: &Result<_, Refusal>| outcome.as_ref().is_err_and(|it| it.reason == "no_such_target");
+        let again = (hops == 0 && command.is_sanction()).then(|| command.clone());
+        let outcome = self.command_where_known(to, hops, command).await;
+        let Some(command) = again.filter(|_| is_absent(&outcome)) else { return outcome };
+        let roster = self.cx.node.store.roster(self.cx.node.content()).await?;
+        let ask = |node: &NodeId| self.cx.calls.ask(*node, Question::Command { to, hops: 1, command: command.clone() });
+        let outcomes = join_all(roster.members.keys().map(ask)).await;
+        outcomes.into_iter().filter(|it| !is_absent(it)).min_by_key(Result::is_err).unwrap_or(outcome)
+    }
+
+    async fn command_where_known(&self, to: Id, hops: u8, command: Command) -> Result<Outcome, Refusal> {
         let (responder, outcome) = oneshot::channel();
         self.post(to, Mail::Command(Box::new(command), responder), Chain::default(), hops);
         outcome.await.unwrap_or_else(|_| {

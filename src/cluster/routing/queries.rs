@@ -23,12 +23,12 @@ pub async fn query(cx: &Context, zone: Name, query: Query) -> Result<Answer, Ref
             Ok(Some(answer)) => return Ok(answer),
             // With no reply, nobody knows whether the entities were made.
             Err(refusal) if matches!(query, Query::Plant(_) | Query::Undelete(_)) => return Err(refusal),
-            _ if cx.is_closed_copy(&zone) && !matches!(query, Query::Prepare(_)) => {
-                return Err(cx.node.no_such_zone(&zone));
-            }
+            _ if cx.is_closed_copy(&zone) && !query.makes_entities() => return Err(cx.node.no_such_zone(&zone)),
             _ if matches!(query, Query::Info) || Instant::now() > deadline => return Err(not_running(&zone)),
-            _ => sleep(TICK / 2).await,
+            _ if cx.is_closed_copy(&zone) => cx.open_copy(&zone).await?,
+            _ => {}
         }
+        sleep(TICK / 2).await;
     }
 }
 

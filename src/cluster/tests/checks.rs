@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     play::{Player, Socket},
     run::{MACHINES, Run, fail},
-    world::{VIEW_RADIUS, WORTH, content},
+    world::{TOKENS, VIEW_RADIUS, WORTH, content},
 };
 use crate::{
     model::{Id, ListQuery, Listed, Tile, Value},
@@ -73,6 +73,13 @@ fn invariants(run: &Run) -> Check {
             (accepted..=sent).contains(&receipts),
             "{id} has {receipts} receipts, for {accepted} accepted of {sent}"
         );
+        let has_broken = player.sockets.iter().any(|socket| socket.has_broken_a_sanction());
+        require!(!has_broken, "{id} has played while banned, or spoken while muted");
+    }
+
+    for sign in &run.staff.borrow().signs {
+        let rows = run.database.rows(&format!("SELECT 1 FROM entity_sign WHERE id = '{sign}'"));
+        require!(!rows.is_empty(), "the sign {sign} was saved, and is gone");
     }
 
     // A tax is counted in the write that brings its coin, and is either there or still on its way.
@@ -98,7 +105,8 @@ fn invariants(run: &Run) -> Check {
     let misplaced = "SELECT zone FROM (SELECT zone FROM entity_shop UNION ALL SELECT zone FROM entity_barn) \
                      GROUP BY zone HAVING count(*) > 1 \
                      UNION SELECT zone FROM (SELECT zone FROM entity_shop UNION SELECT zone FROM entity_barn \
-                     UNION SELECT zone FROM entity_ground_item UNION SELECT zone FROM map_object) \
+                     UNION SELECT zone FROM entity_ground_item UNION SELECT zone FROM entity_sign \
+                     UNION SELECT zone FROM map_object) \
                      WHERE zone LIKE '%:%' AND zone NOT IN (SELECT name FROM dormouse_copy)";
     let misplaced = run.database.rows(misplaced);
     require!(misplaced.is_empty(), "{misplaced:?} has an object twice, or rows after its end");
@@ -165,6 +173,8 @@ pub async fn agreement(run: &Run) -> Check {
     }
     for ((id, socket), own) in sockets.iter().zip(own) {
         picture_is_true(socket, &own.entity, &all)?;
+        let tokens = holdings.get(&(*id, "token".into())).copied().unwrap_or(0);
+        require!(tokens >= TOKENS || run.staff.borrow().undo_in_doubt, "an undo has left {id} only {tokens} tokens");
         for (item, _) in WORTH {
             let held: i64 = own.items.iter().filter(|held| &*held.item == item).map(|held| held.count as i64).sum();
             let saved = holdings.get(&(*id, item.into())).copied().unwrap_or(0);

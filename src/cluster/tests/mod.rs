@@ -1,7 +1,7 @@
 //! Several real nodes in one process, in virtual time, from one seed. Only NATS and PostgreSQL are stood in for.
 //!
 //! `SEEDS=0..10000 cargo test --lib cluster::tests::seeds` runs many. `SEEDS=7 RUST_LOG=info` follows one.
-//! To cover a new feature, add its content to `world.rs` and a line to `OPERATIONS` in `play.rs`.
+//! To cover a new feature, add its content to `world.rs` and a line to `OPERATIONS` in `play.rs` or `JOBS` in `staff.rs`.
 
 mod checks;
 mod faults;
@@ -9,6 +9,7 @@ mod machine;
 mod network;
 mod play;
 mod run;
+mod staff;
 mod world;
 
 use std::{collections::BTreeMap, io::Write, ops::Range};
@@ -41,8 +42,8 @@ fn seeds() {
     eprintln!("seeds {seeds:?}: {counts:?}");
     assert_eq!(failures, 0, "each is printed above, with the SEEDS that repeats it");
     if seeds.count() >= 6 {
-        let idle: Vec<_> =
-            play::OPERATIONS.iter().map(|it| it.name).filter(|name| !counts.contains_key(*name)).collect();
+        let names = play::OPERATIONS.iter().map(|it| it.name).chain(staff::JOBS);
+        let idle: Vec<_> = names.filter(|name| !counts.contains_key(*name)).collect();
         assert_eq!(idle, [""; 0], "these operations were never accepted");
     }
 }

@@ -9,6 +9,7 @@ use std::{
 
 use parking_lot::Mutex;
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::{
     machine::Process,
@@ -40,6 +41,7 @@ pub const OPERATIONS: &[Operation] = &[
     operation("travel", 5, |_| own(pick(["go", "voyage"]), json!({ "zone": pick(ZONES) }))),
     operation("enter a copy", 4, |_| own("go", json!({ "zone": pick(COPIES) }))),
     operation("barn", 16, |view| view.ask("barn", pick(["give", "take"]), stack())),
+    operation("say", 4, |_| own("say", json!({ "text": "hello" }))),
     operation("die", 1, |_| own("die", json!({}))),
     operation("drop", 1, |_| own("drop", json!({ "item": "pebble", "count": 1 }))),
     operation("pick up", 10, |view| view.ask("ground_item", "take", json!({}))),
@@ -115,12 +117,14 @@ pub struct Socket {
     pub is_open: Cell<bool>,
     /// The operation of each request, and whether it was the player's own action.
     pub asked: RefCell<BTreeMap<u64, (&'static str, bool)>>,
+    /// The requests that were sent under a sanction, and when that ends.
+    forbidden: RefCell<Vec<(u64, Instant)>>,
 }
 
 impl Socket {
     pub fn connect(process: Rc<Process>, character: Character) -> Option<Rc<Self>> {
-        let (world, (picture, visit, asked)) = (process.world.borrow().clone()?, Default::default());
-        let socket = Rc::new(Self { process, picture, visit, is_open: true.into(), asked });
+        let (world, (picture, visit, asked, forbidden)) = (process.world.borrow().clone()?, Default::default());
+        let socket = Rc::new(Self { process, picture, visit, is_open: true.into(), asked, forbidden });
         let it = socket.clone();
         drop(socket.process.run(async move {
             let visit = world.join(character, it.picture.clone(), None).await.ok().filter(|_| it.is_open.get());
@@ -128,6 +132,11 @@ impl Socket {
             it.visit.replace(visit);
         }));
         Some(socket)
+    }
+
+    pub fn has_broken_a_sanction(&self) -> bool {
+        let is_accepted = |req| self.picture.lock().answers.get(req).is_some_and(Result::is_ok);
+        self.forbidden.borrow().iter().any(|(req, ends)| Instant::now() < *ends && is_accepted(req))
     }
 
     pub fn is_alive(&self) -> bool {
@@ -165,13 +174,14 @@ impl Socket {
         }
     }
 
-    pub fn play(self: &Rc<Self>, player: Id) -> Option<()> {
+    pub fn play(self: &Rc<Self>, player: Id, forbidden_until: impl Fn(&str) -> Option<Instant>) -> Option<()> {
         self.visit.borrow().as_ref()?;
         let weighted = OPERATIONS.iter().flat_map(|operation| std::iter::repeat_n(operation, operation.weight));
         let operation = fastrand::choice(weighted.collect::<Vec<_>>())?;
         let (target, name, args) = (operation.request)(&View(player, &self.picture.lock()))?;
         let number = self.asked.borrow().len() as u64;
         self.asked.borrow_mut().insert(number, (operation.name, target.is_none()));
+        self.forbidden.borrow_mut().extend(forbidden_until(operation.name).map(|ends| (number, ends)));
         log::info!("{player} asks {target:?} for {name} {args}, as request {number}");
         let (req, name, args) = (number.into(), name.to_owned(), args.as_object().cloned());
         self.send(match target.map(|target| target.to_string()) {

@@ -23,6 +23,7 @@ use super::{
     machine::{BEGAN, Process, whereabouts},
     network::{Network, Port},
     play::{OPERATIONS, Player, Socket, pick},
+    staff,
     world::content,
 };
 use crate::{
@@ -89,6 +90,7 @@ pub struct Run {
     /// The version of the content that every machine's folder holds.
     pub folder: Arc<AtomicUsize>,
     pub reloads_under_way: Cell<usize>,
+    pub staff: RefCell<staff::Record>,
     /// What all items are worth, and the entities that travel. Set once the world is ready.
     pub baseline: RefCell<Option<(i64, Vec<Id>)>>,
     counts: RefCell<BTreeMap<&'static str, u64>>,
@@ -111,10 +113,20 @@ pub fn simulate(seed: u64, breakage: Option<Breakage>) -> Report {
     crate::items::Journal::write_in_parts(breakage == Some(Breakage::Journal));
     let broken = [(Breakage::Lock, Broken::Lock), (Breakage::Claim, Broken::Claim)];
     let database = FakePostgres::new(broken.into_iter().find(|it| Some(it.0) == breakage).map(|it| it.1));
-    let (network, processes, players, folder, reloads_under_way, baseline, counts) = Default::default();
+    let (network, processes, players, folder, reloads_under_way, staff, baseline, counts) = Default::default();
     let save_every = pick([0, 100, 1000, 5000]);
-    let run =
-        Rc::new(Run { database, network, processes, players, folder, reloads_under_way, baseline, counts, save_every });
+    let run = Rc::new(Run {
+        database,
+        network,
+        processes,
+        players,
+        folder,
+        reloads_under_way,
+        staff,
+        baseline,
+        counts,
+        save_every,
+    });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     LocalSet::new().block_on(&runtime, async {
         BEGAN.set(Some(Instant::now()));
@@ -222,12 +234,19 @@ impl Run {
             if fastrand::u8(..8) == 0 {
                 self.reconnect();
             }
+            if fastrand::u8(..5) == 0 {
+                let job = pick(staff::JOBS);
+                // Two clicks, which may come to two nodes.
+                (0..1 + u8::from(job == "undo")).for_each(|_| drop(spawn_local(staff::work(self.clone(), job))));
+            }
             for player in self.players.borrow().iter() {
                 let Some(socket) = player.socket() else { continue };
                 socket.answer_questions();
                 match fastrand::u8(..150) {
                     0 => socket.close(fastrand::bool()),
-                    1..60 => drop(socket.play(player.character.id)),
+                    1..60 => drop(socket.play(player.character.id, |operation| {
+                        self.staff.borrow().forbids(player.character.id, operation)
+                    })),
                     _ => {}
                 }
             }

@@ -14,7 +14,11 @@ pub const COPIES: [&str; 4] = ["dungeon:a", "dungeon:b", "farm:a", "farm:b"];
 pub const VIEW_RADIUS: u32 = 4;
 
 /// What each item is worth. Nothing that players can do changes the sum: what they drop may end with a dungeon.
-pub const WORTH: [(&str, i64); 5] = [("sword", 10), ("pebble", 0), ("coin", 1), ("log", 5), ("receipt", 2)];
+pub const WORTH: [(&str, i64); 6] =
+    [("sword", 10), ("pebble", 0), ("token", 0), ("coin", 1), ("log", 5), ("receipt", 2)];
+
+/// Each hero starts with these. Only staff give or take any.
+pub const TOKENS: i64 = 50;
 
 /// Each after the first has one more migration.
 pub const VERSIONS: usize = 4;
@@ -32,6 +36,7 @@ zones.dungeon = { map = "maps/dungeon.tmj", copies = { idle_ms = 300, exit = { z
 zones.farm = { map = "maps/farm.tmj", copies = { idle_ms = 300, keep = true } }
 items.coin = { stack = 1000 }
 items.pebble = { stack = 1000 }
+items.token = { stack = 1000 }
 items.sword.properties.wear = { type = "int", default = 0 }
 items.sword.slot = "hand"
 items.sword.modifiers."health.max" = { add = "wear" }
@@ -45,7 +50,7 @@ const HERO: &str = r#"
 behaviors.player = {}
 behaviors.move = { step_ms = 50 }
 behaviors.health = { max = 100, respawn_ms = 200 }
-behaviors.inventories = { slots = 60, start = { coin = 500, log = 20, pebble = 99 } }
+behaviors.inventories = { slots = 60, start = { coin = 500, log = 20, pebble = 99, token = 50 } }
 behaviors.traveller = {}
 properties.era = { type = "int", default = 0, save = true }
 "#;
@@ -57,6 +62,9 @@ properties.era = { type = "int", default = 0, save = true }
 
 [bank]
 behaviors.inventories = { per_player = true }
+
+[sign]
+behaviors.solid = {}
 
 [shop]
 behaviors.shop = {}

@@ -50,6 +50,12 @@ pub enum Command {
     },
 }
 
+impl Command {
+    pub fn is_sanction(&self) -> bool {
+        matches!(self, Self::SetSanctions(_) | Self::AddSanction(_))
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Outcome {
     Done,

@@ -3,7 +3,7 @@
 use crate::{
     entity::{Edit, Turn},
     items::{ItemMove, Pocket},
-    model::{Change, HistoryEntry, Holding, Id, Lot, Name},
+    model::{Change, HistoryEntry, Holding, Id, Name},
 };
 
 /// Why each item moved.
@@ -47,18 +47,13 @@ impl Turn<'_> {
         self.with_entity(id, |owner| owner.saved).or_else(|| spawned(self)).unwrap_or(true).then_some(id)
     }
 
-    fn entry(&self, from: Option<Id>, to: Option<Id>, lot: &Lot, cause: Name) -> Change {
-        let (item, id) = (lot.item.clone(), lot.unique.as_ref().map(|unique| unique.id));
-        Change::Moved(Box::new(HistoryEntry { at: self.now, from, to, item, count: lot.count, id, cause }))
-    }
-
     /// One for each of these edits that moved goods from one owner to another.
     pub fn history_of(&mut self, edits: &[Edit]) -> Vec<Change> {
         let causes = std::mem::take(&mut self.causes.of_edits).into_iter();
         let entries = causes.filter_map(|(index, cause)| {
             let Edit::Moved(ItemMove { from, to, lot }) = edits.get(index)? else { return None };
             let (from, to) = (self.saved_owner(from.as_ref()), self.saved_owner(to.as_ref()));
-            (from != to && lot.count > 0).then(|| self.entry(from, to, lot, cause))
+            (from != to && lot.count > 0).then(|| Change::Moved(HistoryEntry::of(self.now, from, to, lot, cause)))
         });
         entries.collect()
     }

@@ -100,7 +100,7 @@ pub fn start_entity(zone: &ZoneState, spawn: SpawnRecord, chain: Option<Chain>) 
         gone: false,
         alarm: 0,
         slots,
-        view: blueprint.common.get().cloned().unwrap_or_default(),
+        view: blueprint.common.get().filter(|_| !spawn.character).cloned().unwrap_or_default(),
         properties: snapshot.properties,
         saves,
         extras: None,

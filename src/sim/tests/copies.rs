@@ -1,7 +1,5 @@
 //! Copies of zones, on one node.
 
-use std::sync::Arc;
-
 use serde_json::json;
 
 use crate::{
@@ -76,10 +74,8 @@ impl Sim {
 
     /// How many entities and map objects the database has in a zone.
     fn saved_in(&self, zone: &str) -> (usize, usize) {
-        let records = Arc::new(parking_lot::Mutex::new(0));
-        let counted = records.clone();
-        let placed = self.run(self.world().store().load_zone(zone, move |batch| *counted.lock() += batch.len()));
-        (*records.lock(), placed.unwrap().len())
+        let crate::store::ZonePart { records, placed } = self.run(self.world().store().load_zone(zone, None)).unwrap();
+        (records.len(), placed.len())
     }
 }
 
@@ -378,4 +374,8 @@ fn an_admins_batch_is_made_whole_even_if_its_first_copies_close_before_its_last_
         tokio::select! { biased; made = sim.world().spawn(wanted) => made, never = slowly => never }
     });
     assert_eq!(made.unwrap().len(), 40);
+    let chests = |key| sim.run(sim.world().store().load_zone(&format!("farm:{key}"), None)).unwrap().records;
+    assert!(
+        (0..40).all(|key| chests(key).iter().any(|it| &*it.snapshot.template == "chest" && it.snapshot.tile.x == 1))
+    );
 }

@@ -158,3 +158,14 @@ fn an_item_gains_changes_and_loses_properties_for_those_here_and_away() {
     .unwrap();
     assert_eq!(players.map(|player| [sim.count(player, "sword"), sim.count(player, "blade")]), [[0, 1]; 2]);
 }
+
+#[test]
+fn a_parcel_from_staff_is_in_the_books_while_it_waits_and_when_it_arrives() {
+    let (mut sim, _, [ann, _]) = start();
+    let goods = [("log".into(), 3), ("sword".into(), 2)].into();
+    sim.run(sim.world().post(ann, goods, None)).unwrap();
+    sim.pass(100);
+    let arrival = history(&mut sim, ann, "log")[0].clone();
+    let parcel = arrival[0].as_str().unwrap().parse().unwrap();
+    assert_eq!(history(&mut sim, parcel, "log"), json!([arrival, [null, parcel, 3, "admin"]]));
+}

@@ -18,11 +18,6 @@ const THINGS: &str = r#"
     behaviors.solid = {}
     behaviors.resource = { work_ms = 100, regrow_ms = 500 }
     properties.rings = { type = "int", default = 0 }
-    [wolf]
-    behaviors.move = { step_ms = 80 }
-    behaviors.health = { attackable = true, respawn_ms = 300 }
-    behaviors.ability = { damage = 60, cooldown_ms = 100 }
-    behaviors.enemy = { stand_ms = [50, 300] }
     [sky]
     global = true
     properties.rings = { type = "int", default = 0 }
@@ -37,7 +32,11 @@ fn seeds() -> std::ops::Range<u64> {
 }
 
 fn files() -> Files {
-    Files::new(THINGS).edit("world.toml", "view_radius = 16", &format!("view_radius = {RADIUS}"))
+    Files::new(THINGS).with("templates/wolf.toml", WOLF).edit(
+        "world.toml",
+        "view_radius = 16",
+        &format!("view_radius = {RADIUS}"),
+    )
 }
 
 fn action(name: &str, args: Value) -> impl FnOnce(Value) -> ClientMessage {
@@ -106,15 +105,11 @@ fn each_clients_picture_always_equals_the_servers() {
 /// Every item in the database, whoever holds it.
 fn totals(sim: &mut Sim) -> BTreeMap<String, u64> {
     let (store, mut totals) = (sim.world().store().clone(), BTreeMap::new());
-    let records = std::sync::Arc::new(parking_lot::Mutex::new(Vec::new()));
-    for zone in ["field", "cave"] {
-        let records = records.clone();
-        sim.run(store.load_zone(zone, move |batch| records.lock().extend(batch))).unwrap();
-    }
+    let mut records = ["field", "cave"].map(|zone| sim.run(store.load_zone(zone, None)).unwrap().records).concat();
     for character in sim.characters.values() {
-        records.lock().extend(sim.run(store.load_character(character.id)).unwrap());
+        records.extend(sim.run(store.load_character(character.id)).unwrap());
     }
-    for holding in records.lock().iter().flat_map(|record| &record.items) {
+    for holding in records.iter().flat_map(|record| &record.items) {
         *totals.entry(holding.item.to_string()).or_default() += holding.count;
     }
     totals

@@ -44,7 +44,13 @@ impl Store {
     /// Fits the saved data to the content and makes it the cluster's, in one commit. Every node must be paused.
     pub async fn commit_reload(&self, reload: Id, content: Arc<Content>) -> Result<Vec<String>, Vec<Problem>> {
         let decided = self.on_writer(move |writer| {
+            let locks = writer.membership.as_ref().map(|me| [me.entry_lock(), me.node_lock(&me.inbox)]);
             writer.link.transaction(Access::Write, |db| {
+                // If this node has rejoined meanwhile, the others saw the lock free and went on.
+                let holders = holders(db)?;
+                if locks.is_none_or(|[entry, own]| holders.get(&entry) != holders.get(&own)) {
+                    return Err(Error::failed("this node lost its connection during the reload; try again"));
+                }
                 db.execute(LONG_TRANSACTION, &[])?;
                 let mut evolution = Evolution::survey(db, &content)?;
                 evolution.apply(db)?;

@@ -71,6 +71,16 @@ impl Store {
         self.after_commit(move |db, me| unlock(db, me.zone_lock(&zone))).await
     }
 
+    /// Takes or frees the lock that lets one node at a time undo a cause.
+    pub async fn hold_undo(&self, held: bool) -> Result<(), Refusal> {
+        let change = move |db: &mut Db, me: &Membership| match held {
+            true => try_lock(db, me.undo_lock()),
+            false => unlock(db, me.undo_lock()).map(|()| true),
+        };
+        let busy = || Refusal::new("unavailable", "Another undo is under way; try again when it has ended.");
+        self.as_member(change).await?.then_some(()).ok_or_else(busy)
+    }
+
     /// Runs one transaction on the writing connection. Nobody can say which locks a failure left, so it ends them all.
     pub(super) async fn as_member<T: Send + 'static>(
         &self,

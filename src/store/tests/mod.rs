@@ -45,7 +45,7 @@ use tempfile::TempDir;
 use super::{sql::Cell, *};
 use crate::{
     behaviors, content,
-    model::{BAG, Folder, Holding, Inner, Map, Placement, Snapshot, Tile, Value},
+    model::{BAG, Folder, Holding, Inner, Map, Placed, Placement, Snapshot, Tile, Value},
 };
 
 /// So that only a request makes a commit.
@@ -122,10 +122,8 @@ fn spawn(store: &Store, template: &str, properties: Value) -> Id {
 }
 
 async fn zone(store: &Store, name: &str) -> (Vec<Record>, Vec<Placed>) {
-    let records = Arc::new(Mutex::new(Vec::new()));
-    let sink = records.clone();
-    let placed = store.load_zone(name, move |batch| sink.lock().extend(batch)).await.unwrap();
-    (records.lock().clone(), placed)
+    let ZonePart { records, placed } = store.load_zone(name, None).await.unwrap();
+    (records, placed)
 }
 
 /// The template and the properties of each entity in `field`.

@@ -225,7 +225,7 @@ async fn a_damaged_row_is_named(site: Site) {
     store.flush().await.unwrap();
     site.sql("UPDATE entity_thing SET mood = 'sleepy'");
     assert_says(
-        store.load_zone("field", drop).await.unwrap_err(),
+        store.load_zone("field", None).await.unwrap_err(),
         &[&id.to_string(), "entity_thing", "`mood`", "sleepy"],
     );
 }

@@ -8,6 +8,7 @@ on_both_databases![
     a_zone_asks_only_the_tables_that_it_has_rows_in,
     many_tables_change_their_columns_at_once,
     a_large_zone_loads_in_order_with_only_its_own_goods,
+    the_parts_of_a_large_zone_are_of_one_moment,
 ];
 
 fn wide(more: &str) -> Arc<Content> {
@@ -95,4 +96,29 @@ async fn a_large_zone_loads_in_order_with_only_its_own_goods(site: Site) {
     assert!(records.iter().map(|record| record.snapshot.id).eq(ids.iter().copied()));
     let held: Vec<_> = records.iter().flat_map(|it| it.items.iter().map(|held| (it.snapshot.id, held.count))).collect();
     assert_eq!(held, [(ids[77], 3)]);
+}
+
+async fn the_parts_of_a_large_zone_are_of_one_moment(site: Site) {
+    let store = site.open(&world(&format!("{SIGN}[tree]")));
+    for template in ["sign", "tree"] {
+        (0..5000).for_each(|_| _ = spawn(&store, template, json!({})));
+    }
+    let owner = spawn(&store, "tree", json!({}));
+    let object = placed("field", 7, owner, "tree", json!({}));
+    store.write(vec![Change::Hold(owner, holding("coin", 3)), Change::Place(object.clone().into())]);
+    let (whole, _) = zone(&store, "field").await;
+
+    let (send, mut early) = tokio::sync::mpsc::unbounded_channel();
+    let (rest, first) = tokio::join!(store.load_zone("field", Some(send)), async {
+        let first = early.recv().await.unwrap();
+        // As an entity of the first part may, in its first turn.
+        spawn(&store, "tree", json!({}));
+        store.flush().await.unwrap();
+        first
+    });
+    let parts = [first, early.recv().await.unwrap(), rest.unwrap()];
+    assert_eq!(parts.each_ref().map(|part| &part.placed[..]), [&[object][..], &[], &[]]);
+    let mut records: Vec<_> = parts.into_iter().flat_map(|part| part.records).collect();
+    records.sort_by_key(|record| record.snapshot.id);
+    assert!(records == whole && whole.len() == 10_001);
 }

@@ -51,3 +51,21 @@ fn every_call_is_ready_at_once_with_no_runtime() {
     now(store.close()).unwrap();
     assert_eq!(now(field(&scratch.open(&world(SIGN), true).unwrap())), json!([["sign", null]]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_leader_that_has_rejoined_does_not_commit_its_reload() {
+    let (before, after) = (world(""), world(SIGN));
+    let lead = async {
+        let database = FakePostgres::new(None);
+        let (store, serve) = database.join(0, &before, NEVER, || {}).unwrap();
+        tokio::task::spawn_local(serve);
+        assert!(store.begin_reload().await.unwrap());
+        database.end_session(0);
+        assert!(store.rejoin(before.clone()).await.is_ok());
+        let refused = store.commit_reload(store.ids().next(), after.clone()).await.unwrap_err();
+        assert!(refused[0].message.contains("lost its connection"), "{refused:?}");
+        assert!(store.begin_reload().await.unwrap());
+        assert!(!store.commit_reload(store.ids().next(), after.clone()).await.unwrap().is_empty());
+    };
+    tokio::task::LocalSet::new().run_until(lead).await;
+}
