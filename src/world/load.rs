@@ -2,19 +2,19 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use futures_util::future::try_join;
+use futures_util::future::{OptionFuture, try_join};
 use rustc_hash::FxHashSet;
 use tokio::sync::mpsc::unbounded_channel;
 
 use super::{
     map_objects::Edits,
     node::Node,
-    zone::{Zone, stopped},
+    zone::{Zone, after, stopped},
 };
 use crate::{
     content::Content,
     entity::{Host, SpawnRecord, ZoneContent},
-    model::{Id, Name, PaintedTile, Placed, Record, Refusal, is_copy, list_copy, map_of},
+    model::{Id, Name, PaintedTile, Placed, Refusal, is_copy, list_copy, map_of},
     store::ZonePart,
     zone::Call,
 };
@@ -54,11 +54,20 @@ impl Node {
             // On a lone node, a traveller stays in the directory.
             let is_travelling = |id| awaited.contains(&id) || is_copy(name) && self.zone_of(id).is_some();
             let ((zone, mut edits), mut next) = (self.open_with(name, host, &placed, painted), Some(records));
+            let (content, mut starting) = (self.content(), None);
             while let Some(records) = next {
-                let staying = records.into_iter().filter(|record| !is_travelling(record.snapshot.id));
-                self.begin(&zone, &mut edits, staying).await;
+                let mut staying = records.into_iter().filter(|record| !is_travelling(record.snapshot.id)).peekable();
+                while staying.peek().is_some() {
+                    let (batch, mut changes) =
+                        (staying.by_ref().take(BEGIN_BATCH).map(SpawnRecord::loaded), Vec::new());
+                    let seeds = batch.filter_map(|seed| edits.apply_to(seed, &content.rules, &mut changes)).collect();
+                    // The zone has been starting the last batch meanwhile.
+                    OptionFuture::from(starting.take()).await;
+                    starting = Some(after(|chain| zone.post(Call::Begin(seeds, changes, chain))));
+                }
                 next = parts.recv().await.map(|part| part.records);
             }
+            OptionFuture::from(starting).await;
             Ok(edits)
         };
         let ((), mut edits) = try_join(read, start).await?;
@@ -90,15 +99,5 @@ impl Node {
             zone.placed.lock().clone_from(&edits.placed);
         }
         (zone, edits)
-    }
-
-    async fn begin(&self, zone: &Zone, edits: &mut Edits, records: impl Iterator<Item = Record>) {
-        let (content, mut records) = (self.content(), records.peekable());
-        while records.peek().is_some() {
-            let mut changes = Vec::new();
-            let batch = records.by_ref().take(BEGIN_BATCH).map(SpawnRecord::loaded);
-            let seeds = batch.filter_map(|seed| edits.apply_to(seed, &content.rules, &mut changes)).collect();
-            zone.tell(|chain| Call::Begin(seeds, changes, chain)).await;
-        }
     }
 }

@@ -142,3 +142,15 @@ fn a_deleted_entity_follows_renames_and_is_refused_when_the_world_has_outgrown_i
     sim.pass(8 * 24 * 3_600_000);
     assert_eq!(undelete(&mut sim, chests[2]), "no_such_target");
 }
+
+#[test]
+fn a_zone_that_is_loaded_in_parts_has_every_entity_with_its_goods() {
+    let chest = "[chest]\nbehaviors.inventories = { shared = true, start = { coin = 2 } }";
+    let mut sim = with_mapped_sign(Files::new(&format!("{SIGN}{chest}")), "mapped").sim();
+    let chests = json!(vec![json!({ "template": "chest", "zone": "field", "x": 1, "y": 1 }); 4200]);
+    let made = sim.run(sim.world().spawn(serde_json::from_value(chests).unwrap())).unwrap();
+    let sign = sim.list(Some("sign"))[0].id;
+    sim.restart(0);
+    assert!(made.iter().all(|chest| sim.inspect(*chest).is_ok_and(|chest| chest.items[0].count == 2)));
+    assert_eq!(sim.list(Some("sign")).iter().map(|it| it.id).collect::<Vec<_>>(), [sign]);
+}
