@@ -71,22 +71,22 @@ impl Reloader {
 
     pub async fn lead(self: Arc<Self>, content: Arc<Content>, dry_run: bool, pull: bool) -> Plan {
         let (_alone, store) = (self.leading.lock().await, &self.cx.node.store);
-        let deadline = Instant::now() + TURN_WAIT;
-        while !store.begin_reload().await.map_err(problem)? {
+        let (reload, deadline) = (self.cx.node.next_id(), Instant::now() + TURN_WAIT);
+        while !store.begin_reload(reload).await.map_err(problem)? {
             if Instant::now() > deadline {
                 return Err(problem("another node is still starting or reloading"));
             }
             sleep(TICK).await;
         }
-        let plan = self.decide(content, dry_run, pull).await;
-        store.end_reload().await;
+        let plan = self.decide(reload, content, dry_run, pull).await;
+        store.end_reload(reload).await;
         let nodes: Vec<_> = self.cx.leases.roster.read().members.keys().copied().collect();
         join_all(nodes.into_iter().map(|node| self.cx.calls.ask::<()>(node, Question::Ready))).await;
         plan
     }
 
-    async fn decide(&self, content: Arc<Content>, dry_run: bool, pull: bool) -> Plan {
-        let (node, reload) = (&self.cx.node, self.cx.node.next_id());
+    async fn decide(&self, reload: Id, content: Arc<Content>, dry_run: bool, pull: bool) -> Plan {
+        let node = &self.cx.node;
         let (roster, _) = self.membership.meet_the_others().await.map_err(problem)?;
         self.hold_ready(reload, content.clone());
         self.ask_all(&roster, || Question::Stage { reload, fingerprint: content.fingerprint.clone(), pull }).await?;

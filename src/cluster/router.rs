@@ -18,6 +18,7 @@ use crate::{
     content::Content,
     entity::{Command, Host, Outcome},
     model::{Area, Character, Id, Name, Refusal, Sink, is_copy},
+    store::LockStep,
     world::{Answer, Node, Pending, Plan, Query, Router, Session, World, problem, stopped},
 };
 
@@ -94,8 +95,8 @@ impl Router for Cluster {
         zones
     }
 
-    fn hold_undo(&self, held: bool) -> Pending<'_, ()> {
-        Box::pin(self.cx.node.store.hold_undo(held))
+    fn undo_lock(&self, step: LockStep) -> Pending<'_, ()> {
+        Box::pin(self.cx.node.store.undo_lock(step))
     }
 
     fn save(&self) -> Pending<'_, ()> {

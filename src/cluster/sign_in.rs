@@ -5,6 +5,7 @@ use super::{
     travel::Travel,
 };
 use crate::{
+    entity::Command,
     model::{Character, Refusal},
     world::{Whereabouts, command},
 };
@@ -64,10 +65,18 @@ async fn attach_player(
         drop(no_arrivals);
         if entered.await {
             // A first attachment is followed by this in `World::join`.
-            if resuming && let Some(due) = cx.node.sanctions_due(id).await {
-                let _ = command(&*cx.node, id, due).await;
+            let due = if resuming { cx.node.sanctions_due(id).await } else { Ok(None) };
+            let told = match &due {
+                Ok(due) => due.clone(),
+                Err(_) => {
+                    sessions.remove(key.stream);
+                    Some(Command::Detach { visit: key.stream, linger: true })
+                }
+            };
+            if let Some(told) = told {
+                let _ = command(&*cx.node, id, told).await;
             }
-            return Ok(Attachment::Done);
+            return due.map(|_| Attachment::Done);
         }
         sessions.remove(key.stream);
         return Ok(Attachment::In(zone));

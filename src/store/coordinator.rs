@@ -8,6 +8,7 @@ use super::{
     error::Result,
     sql::{Driver, server::Server},
 };
+use crate::model::Id;
 
 /// These tables hold nothing that outlasts the last node, since an entity's own row always says where it is.
 pub const DISBAND: &str = "DROP TABLE IF EXISTS dormouse_cluster, dormouse_node, dormouse_arrival";
@@ -56,6 +57,11 @@ impl Membership {
 
     pub fn undo_lock(&self) -> i64 {
         self.lock("undo", "")
+    }
+
+    /// Held by its leader until it is decided. The entry lock cannot say that, since the next reload may have it by then.
+    pub fn reload_lock(&self, reload: Id) -> i64 {
+        self.lock("reload", &reload.to_string())
     }
 
     /// Held by a node that is entering or is leading a reload, so that the two never overlap.

@@ -60,7 +60,7 @@ pub use scratch::Scratch;
 pub use scratch::audit_every_commit;
 #[cfg(test)]
 pub use shared::tests::{Broken, CommitFault, FakePostgres};
-pub use shared::{Exclusion, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
+pub use shared::{Exclusion, LockStep, Member, ReloadOutcome, Roster, SESSION_TIMEOUT};
 pub use signing_in::FirstTime;
 #[cfg(any(test, fuzzing))]
 pub use sql::server::Server;

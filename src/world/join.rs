@@ -65,14 +65,14 @@ impl Node {
     }
 
     /// What a character that has just entered must be told. A sanction that came meanwhile found nobody.
-    pub async fn sanctions_due(&self, id: Id) -> Option<Command> {
-        let sanctions = self.store.known_sanctions(id, self.clock.now()).await;
-        match sanctions.is_empty() {
+    pub async fn sanctions_due(&self, id: Id) -> Result<Option<Command>, Refusal> {
+        let sanctions = self.store.sanctions(id, self.clock.now()).await?;
+        Ok(match sanctions.is_empty() {
             true => None,
             // Their token may have been checked just before.
             false if self.is_erased(id).await => Some(Command::Erase),
             false => Some(Command::SetSanctions(sanctions)),
-        }
+        })
     }
 
     /// Sends the client to its character at once. The future gives false if the character had just left.

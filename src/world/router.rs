@@ -9,6 +9,7 @@ use crate::{
     content::Content,
     entity::{Command, Host, Outcome},
     model::{Area, Character, ClientMessage, Id, Name, Problem, Refusal, Sink},
+    store::LockStep,
 };
 
 pub type Pending<'a, T> = LocalBoxFuture<'a, Result<T, Refusal>>;
@@ -34,8 +35,8 @@ pub trait Router: Send + Sync {
     fn query(&self, zone: Name, query: Query) -> Pending<'_, Answer>;
     /// The zones that run or should, copies too.
     fn zones(&self) -> Vec<Name>;
-    /// Keeps every other node from an undo, until it is called with false.
-    fn hold_undo(&self, held: bool) -> Pending<'_, ()>;
+    /// The lock that keeps every other node from an undo.
+    fn undo_lock(&self, step: LockStep) -> Pending<'_, ()>;
 
     fn save(&self) -> Pending<'_, ()>;
     fn reload(&self, content: Arc<Content>, dry_run: bool, pull: bool) -> LocalBoxFuture<'_, Plan>;

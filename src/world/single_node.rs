@@ -19,7 +19,7 @@ use crate::{
     content::Content,
     entity::{Chain, Client, Command, Host, Mail, Outcome, Reply},
     model::{Area, Change, Character, ClientMessage, Id, Name, Problem, Refusal, ServerMessage, Sink, is_copy},
-    store::Evolved,
+    store::{Evolved, LockStep},
     zone::Call,
 };
 
@@ -147,7 +147,7 @@ impl Router for SingleNode {
         self.0.zones().iter().map(|zone| zone.name.clone()).collect()
     }
 
-    fn hold_undo(&self, _: bool) -> Pending<'_, ()> {
+    fn undo_lock(&self, _: LockStep) -> Pending<'_, ()> {
         Box::pin(ready(Ok(())))
     }
 

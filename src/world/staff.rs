@@ -93,7 +93,9 @@ impl World {
     ) -> Result<Visit, Refusal> {
         let id = character.id;
         let visit = self.enter(character, sink, cached).await?;
-        if let Some(command) = self.node.sanctions_due(id).await {
+        // A lone node whose database fails can load nobody, so whoever came in was here already and is not banned.
+        let was_here = self.router.is_alone() && !self.store().healthy();
+        if !was_here && let Some(command) = self.node.sanctions_due(id).await? {
             unless_absent(self.command(id, command).await)?;
         }
         Ok(visit)

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     entity::{Command, Outcome},
     model::{Holding, Id, Refusal, Share, Undo, UndoReport},
-    store::{Gain, Gains},
+    store::{Gain, Gains, LockStep},
 };
 
 impl UndoReport {
@@ -30,10 +30,10 @@ impl World {
         // A task of its own, so that a caller who hangs up cannot leave the lock held.
         let task = actix::spawn(async move {
             let _alone = world.node.undoing.lock().await;
-            world.router.hold_undo(true).await?;
+            world.router.undo_lock(LockStep::Take).await?;
             let report = world.undo_alone(undo).await;
             // A failure ends the connection, and the lock with it.
-            let _ = world.router.hold_undo(false).await;
+            let _ = world.router.undo_lock(LockStep::Free).await;
             report
         });
         task.await.map_err(|_| stopped())?
@@ -81,6 +81,7 @@ impl World {
                 Some(character) => Some(self.enter(character.clone(), Arc::new(Nobody), None).await?),
                 None => None,
             };
+            self.router.undo_lock(LockStep::Check).await?;
             for gain in gains {
                 report.add(&gain.share, self.take_back(gain, &found).await?);
             }
@@ -88,7 +89,8 @@ impl World {
                 visit.leave().await;
             }
         }
-        self.save().await.map(|()| report)
+        self.save().await?;
+        self.router.undo_lock(LockStep::Check).await.map(|()| report)
     }
 
     async fn take_back(&self, Gain { share, held }: &Gain, all: &Gains) -> Result<u64, Refusal> {

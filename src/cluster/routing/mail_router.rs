@@ -108,6 +108,9 @@ impl MailRouter {
         let again = (hops == 0 && command.is_sanction()).then(|| command.clone());
         let outcome = self.command_where_known(to, hops, command).await;
         let Some(command) = again.filter(|_| is_absent(&outcome)) else { return outcome };
+        if self.cx.node.store.is_awaited(to).await? {
+            return Err(unavailable("That player is between two nodes of the cluster; try again."));
+        }
         let roster = self.cx.node.store.roster(self.cx.node.content()).await?;
         let ask = |node: &NodeId| self.cx.calls.ask(*node, Question::Command { to, hops: 1, command: command.clone() });
         let outcomes = join_all(roster.members.keys().map(ask)).await;

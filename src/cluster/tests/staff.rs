@@ -53,6 +53,9 @@ pub async fn work(run: Rc<Run>, job: &'static str) {
 
 async fn attempt(run: &Run, world: &World, job: &str, player: Id) -> Result<(), Refusal> {
     let token = || Goods::from([("token".into(), 1)]);
+    // A node that has lost its session has lost what it had not saved, and `save` no longer asks it.
+    let sessions = run.database.sessions();
+    let save = async || world.save().await.map(|()| sessions.len() == MACHINES && sessions == run.database.sessions());
     match job {
         "ban" => {
             let ends = Instant::now() + Duration::from_millis(BAN_MS - 10);
@@ -82,8 +85,8 @@ async fn attempt(run: &Run, world: &World, job: &str, player: Id) -> Result<(), 
             let sign = |zone| json!({ "template": "sign", "zone": zone, "x": 7, "y": 7 });
             let zones = [pick(ZONES), pick(COPIES), pick(COPIES)];
             let made = world.spawn(serde_json::from_value(zones.map(sign).into()).unwrap()).await?;
-            world.save().await?;
-            let lasting = made.into_iter().zip(zones).filter(|(_, zone)| !zone.starts_with("dungeon"));
+            let is_saved = save().await?;
+            let lasting = made.into_iter().zip(zones).filter(|(_, zone)| is_saved && !zone.starts_with("dungeon"));
             run.staff.borrow_mut().signs.extend(lasting.map(|(id, _)| id));
         }
         _ => {
@@ -93,8 +96,8 @@ async fn attempt(run: &Run, world: &World, job: &str, player: Id) -> Result<(), 
             let (first, second) = tokio::join!(world.undelete(sign), world.undelete(sign));
             assert!(first.is_err() || second.is_err(), "{sign} was restored twice");
             first.or(second)?;
-            world.save().await?;
-            run.staff.borrow_mut().signs.push(sign);
+            let is_saved = save().await?;
+            run.staff.borrow_mut().signs.extend(is_saved.then_some(sign));
         }
     }
     Ok(())

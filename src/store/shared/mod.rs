@@ -14,4 +14,4 @@ pub mod tests;
 pub use entry::Exclusion;
 pub use reload::ReloadOutcome;
 pub use roster::{Member, Roster};
-pub use session::SESSION_TIMEOUT;
+pub use session::{LockStep, SESSION_TIMEOUT};

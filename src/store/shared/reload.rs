@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     entry::{self, LONG_TRANSACTION},
-    roster::holders,
-    session::{refusal, try_lock, unlock},
+    session::{holders, refusal, try_lock, unlock},
 };
 use crate::{
     content::Content,
@@ -32,23 +31,25 @@ struct Outcome {
 
 impl Store {
     /// Until [`Store::end_reload`], no node enters and no other leads a reload. False if one is doing either.
-    pub async fn begin_reload(&self) -> Result<bool, Refusal> {
-        self.as_member(|db, me| try_lock(db, me.entry_lock())).await
+    pub async fn begin_reload(&self, reload: Id) -> Result<bool, Refusal> {
+        self.as_member(move |db, me| Ok(try_lock(db, me.entry_lock())? && try_lock(db, me.reload_lock(reload))?)).await
     }
 
-    pub async fn end_reload(&self) {
-        // A failure ends the connection, and the lock with it.
-        let _ = self.as_member(|db, me| unlock(db, me.entry_lock())).await;
+    pub async fn end_reload(&self, reload: Id) {
+        // A failure ends the connection, and the locks with it.
+        let _ = self
+            .as_member(move |db, me| unlock(db, me.reload_lock(reload)).and_then(|()| unlock(db, me.entry_lock())))
+            .await;
     }
 
     /// Fits the saved data to the content and makes it the cluster's, in one commit. Every node must be paused.
     pub async fn commit_reload(&self, reload: Id, content: Arc<Content>) -> Result<Vec<String>, Vec<Problem>> {
         let decided = self.on_writer(move |writer| {
-            let locks = writer.membership.as_ref().map(|me| [me.entry_lock(), me.node_lock(&me.inbox)]);
+            let lock = writer.membership.as_ref().map(|me| me.reload_lock(reload));
             writer.link.transaction(Access::Write, |db| {
                 // If this node has rejoined meanwhile, the others saw the lock free and went on.
                 let holders = holders(db)?;
-                if locks.is_none_or(|[entry, own]| holders.get(&entry) != holders.get(&own)) {
+                if lock.is_none_or(|lock| !holders.contains_key(&lock)) {
                     return Err(Error::failed("this node lost its connection during the reload; try again"));
                 }
                 db.execute(LONG_TRANSACTION, &[])?;
@@ -73,7 +74,7 @@ impl Store {
             let shared = writer.layout.clone();
             writer.as_member(|db, me| {
                 // The lock is read first: if it is free, whatever its holder committed is there to see.
-                let led = holders(db)?.contains_key(&me.entry_lock());
+                let led = holders(db)?.contains_key(&me.reload_lock(reload));
                 let read = |row: &[Cell]| serde_json::from_str(row[0].text()?).map_err(Error::failed);
                 match db.one("SELECT outcome FROM dormouse_cluster WHERE reload = $1", &[reload.into()], read)? {
                     Some(Outcome { migrated, renames }) => {

@@ -7,7 +7,7 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::session::{SESSION_TIMEOUT, is_true};
+use super::session::{SESSION_TIMEOUT, holders, is_true};
 use crate::{
     content::Content,
     model::{Name, Refusal},
@@ -42,15 +42,6 @@ pub struct Roster {
     pub owners: BTreeMap<Name, u32>,
     /// The zones at which an entity waits.
     pub awaited: Vec<Name>,
-}
-
-const LOCKS: &str = "FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 1 \
-                     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
-
-/// The session that holds each lock.
-pub(super) fn holders(db: &mut Db) -> Result<FxHashMap<i64, i64>> {
-    let sql = format!("SELECT classid::bigint << 32 | objid::bigint, pid {LOCKS}");
-    Ok(db.all(&sql, &[], |row| Ok((row[0].int()?, row[1].int()?)))?.into_iter().collect())
 }
 
 fn enrolled(db: &mut Db) -> Result<Vec<(u32, Member)>> {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use rustc_hash::FxHashMap;
+
 use crate::{
     model::{Name, Refusal, is_copy},
     store::{
@@ -18,6 +20,14 @@ use crate::{
 /// PostgreSQL ends the session of a node that says nothing for this long, which frees its zones.
 pub const SESSION_TIMEOUT: Duration = Duration::from_secs(5);
 
+#[derive(Clone, Copy)]
+pub enum LockStep {
+    Take,
+    /// A lock ends with its session, though the node may have rejoined since.
+    Check,
+    Free,
+}
+
 pub fn is_true(cell: &Cell) -> bool {
     matches!(cell, Cell::Bool(true) | Cell::Int(1))
 }
@@ -25,6 +35,15 @@ pub fn is_true(cell: &Cell) -> bool {
 /// For a statement that gives one boolean.
 pub fn holds(db: &mut Db, sql: &str, parameters: &[Cell]) -> Result<bool> {
     Ok(db.one(sql, parameters, |row| Ok(is_true(&row[0])))? == Some(true))
+}
+
+const LOCKS: &str = "FROM pg_locks WHERE locktype = 'advisory' AND granted AND objsubid = 1 \
+                     AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+
+/// The session that holds each lock.
+pub fn holders(db: &mut Db) -> Result<FxHashMap<i64, i64>> {
+    let sql = format!("SELECT classid::bigint << 32 | objid::bigint, pid {LOCKS}");
+    Ok(db.all(&sql, &[], |row| Ok((row[0].int()?, row[1].int()?)))?.into_iter().collect())
 }
 
 pub fn try_lock(db: &mut Db, key: i64) -> Result<bool> {
@@ -71,14 +90,18 @@ impl Store {
         self.after_commit(move |db, me| unlock(db, me.zone_lock(&zone))).await
     }
 
-    /// Takes or frees the lock that lets one node at a time undo a cause.
-    pub async fn hold_undo(&self, held: bool) -> Result<(), Refusal> {
-        let change = move |db: &mut Db, me: &Membership| match held {
-            true => try_lock(db, me.undo_lock()),
-            false => unlock(db, me.undo_lock()).map(|()| true),
+    /// The lock that lets one node at a time undo a cause.
+    pub async fn undo_lock(&self, step: LockStep) -> Result<(), Refusal> {
+        let change = move |db: &mut Db, me: &Membership| match step {
+            LockStep::Take => try_lock(db, me.undo_lock()),
+            LockStep::Check => holders(db).map(|all| all.get(&me.undo_lock()) == all.get(&me.node_lock(&me.inbox))),
+            LockStep::Free => unlock(db, me.undo_lock()).map(|()| true),
         };
-        let busy = || Refusal::new("unavailable", "Another undo is under way; try again when it has ended.");
-        self.as_member(change).await?.then_some(()).ok_or_else(busy)
+        let why = match step {
+            LockStep::Take => "Another undo is under way; try again when it has ended.",
+            _ => "This node lost its connection during the undo; ask again for the rest.",
+        };
+        self.as_member(change).await?.then_some(()).ok_or_else(|| Refusal::new("unavailable", why))
     }
 
     /// Runs one transaction on the writing connection. Nobody can say which locks a failure left, so it ends them all.

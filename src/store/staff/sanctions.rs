@@ -33,7 +33,7 @@ impl Store {
         self.read(move |db| sanctions_on(db, account, now)).await
     }
 
-    /// None while the database fails. A banned player cannot come in then either, since their character has to be loaded.
+    /// None while the database fails.
     pub async fn known_sanctions(&self, account: Id, now: Millis) -> Vec<Sanction> {
         if self.healthy() { self.sanctions(account, now).await.unwrap_or_default() } else { Vec::new() }
     }

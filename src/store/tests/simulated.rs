@@ -53,19 +53,22 @@ fn every_call_is_ready_at_once_with_no_runtime() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_leader_that_has_rejoined_does_not_commit_its_reload() {
+async fn a_reload_ends_with_its_leaders_session_though_another_has_begun() {
     let (before, after) = (world(""), world(SIGN));
     let lead = async {
         let database = FakePostgres::new(None);
         let (store, serve) = database.join(0, &before, NEVER, || {}).unwrap();
         tokio::task::spawn_local(serve);
-        assert!(store.begin_reload().await.unwrap());
+        let [first, second] = [(); 2].map(|()| store.ids().next());
+        assert!(store.begin_reload(first).await.unwrap());
         database.end_session(0);
         assert!(store.rejoin(before.clone()).await.is_ok());
-        let refused = store.commit_reload(store.ids().next(), after.clone()).await.unwrap_err();
+        assert!(store.begin_reload(second).await.unwrap());
+        let refused = store.commit_reload(first, after.clone()).await.unwrap_err();
         assert!(refused[0].message.contains("lost its connection"), "{refused:?}");
-        assert!(store.begin_reload().await.unwrap());
-        assert!(!store.commit_reload(store.ids().next(), after.clone()).await.unwrap().is_empty());
+        assert!(matches!(store.reload_outcome(first, after.clone()).await, Ok(ReloadOutcome::Dropped)));
+        assert!(matches!(store.reload_outcome(second, after.clone()).await, Ok(ReloadOutcome::Pending)));
+        assert!(!store.commit_reload(second, after.clone()).await.unwrap().is_empty());
     };
     tokio::task::LocalSet::new().run_until(lead).await;
 }

@@ -158,6 +158,13 @@ impl FakePostgres {
         (state.cut_off, state.commit_faults) = Default::default();
     }
 
+    /// A machine has another each time that it connects.
+    pub fn sessions(&self) -> Vec<i64> {
+        let mut state = self.0.lock();
+        state.end_idle_sessions();
+        state.sessions.keys().copied().collect()
+    }
+
     /// Whether a machine could still commit.
     pub fn has_session(&self, machine: usize) -> bool {
         let mut state = self.0.lock();
