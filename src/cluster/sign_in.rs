@@ -6,13 +6,15 @@ use super::{
 };
 use crate::{
     entity::Command,
-    model::{Character, Refusal},
-    world::{Whereabouts, command},
+    model::{Character, Id, Refusal},
+    world::{Whereabouts, unless_absent},
 };
 
 pub async fn attach(travel: &Travel, key: StreamKey, role: Role, resuming: bool) -> Result<Attachment, Refusal> {
     let Travel { cx, sessions, .. } = travel;
-    let _open = cx.node.open.try_read().map_err(|_| unavailable("The world is being reloaded."))?;
+    let open = cx.node.open.try_read().map_err(|_| unavailable("The world is being reloaded."))?;
+    // A first attachment is followed by the same in `World::join`.
+    let needs_sanctions = resuming && matches!(role, Role::Player(_));
     let (entity, attachment) = match role {
         Role::Player(character) => (character.id, attach_player(travel, key, character, resuming).await?),
         Role::Spectator(zone, _) if !cx.leases.is_open(&zone) => (key.stream, Attachment::In(zone)),
@@ -23,8 +25,20 @@ pub async fn attach(travel: &Travel, key: StreamKey, role: Role, resuming: bool)
     };
     if matches!(attachment, Attachment::Done) {
         sessions.confirm(key, entity);
+        drop(open);
+        if needs_sanctions && let Err(refusal) = apply_sanctions(travel, entity).await {
+            sessions.remove(key.stream);
+            let _ = travel.mail.command(entity, 0, Command::Detach { visit: key.stream, linger: true }).await;
+            return Err(refusal);
+        }
     }
     Ok(attachment)
+}
+
+/// The character may have left for another node in its first turn, as the dead do.
+async fn apply_sanctions(travel: &Travel, id: Id) -> Result<(), Refusal> {
+    let Some(due) = travel.cx.node.sanctions_due(id).await? else { return Ok(()) };
+    unless_absent(travel.mail.command(id, 0, due).await).map(drop)
 }
 
 async fn attach_player(
@@ -64,19 +78,7 @@ async fn attach_player(
         let entered = cx.node.enter(found, sessions.add_player(key, id));
         drop(no_arrivals);
         if entered.await {
-            // A first attachment is followed by this in `World::join`.
-            let due = if resuming { cx.node.sanctions_due(id).await } else { Ok(None) };
-            let told = match &due {
-                Ok(due) => due.clone(),
-                Err(_) => {
-                    sessions.remove(key.stream);
-                    Some(Command::Detach { visit: key.stream, linger: true })
-                }
-            };
-            if let Some(told) = told {
-                let _ = command(&*cx.node, id, told).await;
-            }
-            return due.map(|_| Attachment::Done);
+            return Ok(Attachment::Done);
         }
         sessions.remove(key.stream);
         return Ok(Attachment::In(zone));

@@ -33,4 +33,5 @@ pub use node::{Node, command, no_such_entity};
 pub use options::{Options, Witness, check_room};
 pub use reload::problem;
 pub use router::{Pending, Plan, Router, Session};
+pub use staff::unless_absent;
 pub use zone::{Answer, Query, Zone, stopped};
