@@ -78,6 +78,7 @@ fn turn_away(node: &Node, calls: Vec<Call>, exit: Option<(Name, Tile)>) {
 pub async fn close_when_idle(node: Arc<Node>, zone: Arc<Zone>) {
     while node.until_idle(&zone).await {
         let Some(_open) = node.while_open().await.ok().filter(|_| node.runs(&zone)) else { return };
+        let _no_undelete = zone.undeleting.lock().await;
         node.held.by_copy.lock().insert(zone.name.clone(), Held { claimed: true, ..Held::default() });
         if !node.retire(&zone, false).await {
             release(&node, &zone);

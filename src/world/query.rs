@@ -1,5 +1,7 @@
 //! Answers what an admin asks of a zone that runs on this node.
 
+use std::sync::Arc;
+
 use super::{
     map_objects::values_of,
     node::Node,
@@ -12,7 +14,7 @@ use crate::{
 };
 
 impl Node {
-    pub async fn answer(&self, zone: &Zone, query: Query) -> Result<Answer, Refusal> {
+    pub async fn answer(&self, zone: &Arc<Zone>, query: Query) -> Result<Answer, Refusal> {
         Ok(match query {
             Query::Prepare(wanted) => {
                 let seeds = zone.ask(|answer| Call::Prepare(wanted, answer)).await?;
@@ -39,8 +41,11 @@ impl Node {
         Answer::Done
     }
 
-    async fn undelete(&self, zone: &Zone, id: Id) -> Result<(), Refusal> {
+    async fn undelete(&self, zone: &Arc<Zone>, id: Id) -> Result<(), Refusal> {
         let _alone = zone.undeleting.lock().await;
+        if !self.runs(zone) {
+            return Err(Refusal::new("unavailable", "Its zone has just closed or moved; try again."));
+        }
         let deleted = self.store.deleted(id, self.clock.now()).await?;
         if deleted.record.snapshot.zone != zone.name {
             return Err(Refusal::new("changed", "It has been restored and deleted again meanwhile."));

@@ -139,7 +139,7 @@ impl Router for SingleNode {
                 Query::Prepare(_) if is_copy(&zone) => _ = self.0.plant(&zone, Vec::new()).await,
                 _ => {}
             }
-            self.0.answer(&*self.0.zone(&zone)?, query).await
+            self.0.answer(&self.0.zone(&zone)?, query).await
         })
     }
 

@@ -58,8 +58,8 @@ pub struct Zone {
     pub meters: Arc<Meters>,
     /// Its map's objects, as they were last followed.
     pub placed: Mutex<Vec<Placed>>,
-    /// Held from reading a deleted entity's record until it is spent.
-    pub(super) undeleting: tokio::sync::Mutex<()>,
+    /// Held from reading a deleted entity's record until it is spent, and by whoever closes the zone.
+    pub undeleting: tokio::sync::Mutex<()>,
     pub(super) thread: usize,
     registry: Addr<Registry>,
     /// When its wakes were last counted, how many there had been, and how many a second of late.

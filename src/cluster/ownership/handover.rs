@@ -64,6 +64,7 @@ impl Handover {
         let (node, name) = (&self.0.cx.node, &zone.name);
         while node.until_idle(&zone).await {
             let Some(_open) = node.while_open().await.ok().filter(|_| node.runs(&zone)) else { return };
+            let _no_undelete = zone.undeleting.lock().await;
             if !self.shift(name, Phase::Open, Phase::Closing).await {
                 continue;
             }
@@ -83,6 +84,7 @@ impl Handover {
             return Ok(());
         }
         let zone = cx.node.zone(name)?;
+        let _no_undelete = zone.undeleting.lock().await;
         // Its players go as travellers do, and so keep their streams, their requests and what is not saved of them.
         let leaving = sessions.players_in(name).into_iter().map(|it| command(&*zone.host, it, Command::Reenter));
         let _ = timeout(DEPARTURE_WAIT, join_all(leaving)).await;
