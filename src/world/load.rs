@@ -46,7 +46,7 @@ impl Node {
         let read = async move {
             // A copy is read whole, so that a failure leaves it closed.
             let rest = self.store.load_zone(name, (!is_copy(name)).then(|| send.clone())).await?;
-            Ok(send.send(rest).unwrap_or_default())
+            send.send(rest).map_err(|_| stopped())
         };
         let start = async {
             let ZonePart { records, placed } = parts.recv().await.ok_or_else(stopped)?;
