@@ -7,7 +7,7 @@ use std::{
     path::Path,
 };
 
-const LAYERS: [&str; 16] = [
+const LAYERS: [&str; 17] = [
     "model",
     "terrain",
     "items",
@@ -24,6 +24,7 @@ const LAYERS: [&str; 16] = [
     "playtest",
     "net",
     "cli",
+    "fuzz",
 ];
 
 /// A behavior, its context and its turn need each other.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{game::Counts, guide::Guide};
+use super::game::Counts;
 use crate::script::python::trace::Line;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,12 +34,6 @@ impl Finding {
     pub fn new(kind: Kind, (file, line): Line, message: String, test: String) -> Self {
         Self { kind, file: file.to_string(), line, message, test }
     }
-}
-
-/// Of the lines that ran, the first that holds one of the words, or else the last.
-pub fn blame(guide: &Guide, lines: &[Line], words: &[&str]) -> Line {
-    let holding = words.iter().find_map(|word| lines.iter().find(|line| guide.text(line).contains(word)));
-    holding.or(lines.last()).cloned().unwrap_or(("world.toml".into(), 1))
 }
 
 /// What a line that moves items holds.

@@ -102,6 +102,12 @@ impl Guide {
         self.sources.get(file).and_then(|lines| lines.get(*line as usize - 1)).map_or("", String::as_str)
     }
 
+    /// Of the lines that ran, the first that holds one of the words, or else the last.
+    pub fn blame(&self, lines: &[trace::Line], words: &[&str]) -> trace::Line {
+        let holding = words.iter().find_map(|word| lines.iter().find(|line| self.text(line).contains(word)));
+        holding.or(lines.last()).cloned().unwrap_or(("world.toml".into(), 1))
+    }
+
     /// Whether the function that holds the line, or a comment just above it, says `# playtest: allow KIND`.
     pub fn allows<'a>(&self, lines: impl IntoIterator<Item = &'a trace::Line>, kind: Kind) -> bool {
         lines.into_iter().any(|line| self.is_marked(line, kind.name()))

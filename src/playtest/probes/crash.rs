@@ -5,7 +5,7 @@ use crate::{
     model::{Millis, Value},
     playtest::{
         case::{Case, Changed},
-        finding::{Finding, Kind, blame},
+        finding::{Finding, Kind},
         game::{Counts, Game, TEST_SEED, sum},
         guide::Guide,
         step::{Step, Target},
@@ -128,7 +128,7 @@ impl<'a> Probe<'a> {
         let test =
             writer.finish(&format!("{} and {template} {property} survive a crash together", visit.request), &message);
         let writes = [" +=", " -=", " =", "\":", ""].map(|after| format!("{property}{after}"));
-        let place = blame(guide, lines, &writes.each_ref().map(String::as_str));
+        let place = guide.blame(lines, &writes.each_ref().map(String::as_str));
         fails_its_assert(guide, &test).then(|| Finding::new(Kind::Crash, place, message, test))
     }
 }

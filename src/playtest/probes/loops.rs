@@ -10,7 +10,7 @@ use crate::{
     model::{Map, Name, Value},
     playtest::{
         case::{Case, Cases, Changed},
-        finding::{Finding, Kind, MOVES_ITEMS, blame, list_goods},
+        finding::{Finding, Kind, MOVES_ITEMS, list_goods},
         game::{Counts, Game, TEST_SEED, is_gain, sum},
         guide::Guide,
         step::{Step, Target, repeat},
@@ -302,7 +302,7 @@ impl Loop<'_> {
                 writer.finish(&format!("{} is no endless gain", last.visit.label()), &message)
             });
         let test = tests.find(|test| fails_its_assert(self.guide, test))?;
-        Some(Finding::new(Kind::Loop, blame(self.guide, &last.lines, &MOVES_ITEMS), message, test))
+        Some(Finding::new(Kind::Loop, self.guide.blame(&last.lines, &MOVES_ITEMS), message, test))
     }
 }
 

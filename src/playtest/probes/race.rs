@@ -7,7 +7,7 @@ use crate::{
     model::{Millis, Name},
     playtest::{
         case::Case,
-        finding::{Finding, Kind, MOVES_ITEMS, blame, list_goods},
+        finding::{Finding, Kind, MOVES_ITEMS, list_goods},
         game::{Counts, Game, TEST_SEED, is_gain, sum},
         step::Step,
         writer::{PLAYERS, Writer, quoted},
@@ -158,6 +158,6 @@ impl Race<'_> {
         writer.line(&format!("assert {counts} - before <= {fair}"));
         let test = writer.finish(&format!("{} cannot be raced", visit.label()), &message);
         fails_its_assert(guide, &test)
-            .then(|| Finding::new(Kind::Race, blame(guide, lines, &MOVES_ITEMS), message, test))
+            .then(|| Finding::new(Kind::Race, guide.blame(lines, &MOVES_ITEMS), message, test))
     }
 }
