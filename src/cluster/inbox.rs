@@ -80,7 +80,9 @@ impl Inbox {
         }
         for message in messages {
             match message {
-                NodeMessage::Tell { to, notices } => gateway.sessions.lock().tell(from, &to, notices),
+                NodeMessage::Tell { to, notices } => {
+                    gateway.sessions.lock().tell(from, &to, notices, &cx.node.audience)
+                }
                 NodeMessage::Follow { stream, feed } => gateway.sessions.lock().follow(from, stream, feed),
                 NodeMessage::Answer(answer) => _ = gateway.sessions.lock().answer(answer),
                 NodeMessage::Attached(key, player) => gateway.on_attached(from, key, player),

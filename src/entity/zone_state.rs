@@ -54,6 +54,8 @@ pub trait Host: Send + Sync + 'static {
     fn population(&self, zone: &str) -> usize;
 
     fn global(&self, news: GlobalNews);
+    /// A client has been sent its zone and its view.
+    fn greeted(&self, _visit: Id) {}
     /// A behavior or script has failed.
     fn fault(&self, _message: &str) {}
 }

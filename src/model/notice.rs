@@ -17,6 +17,9 @@ pub struct Notice {
     /// On the `spawn`, `appear` and `move` of an entity that its zone tracks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub track: Option<Track>,
+    /// On a `chat` or `sound` for one player, whose speaker is global and so is not introduced by the zone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_global_speaker: bool,
     #[serde(skip)]
     json: OnceLock<String>,
 }
@@ -46,7 +49,7 @@ impl Track {
 
 impl Notice {
     pub fn new(message: ServerMessage, priority: Priority) -> Self {
-        Self { message, priority, track: None, json: OnceLock::new() }
+        Self { message, priority, track: None, has_global_speaker: false, json: OnceLock::new() }
     }
 
     pub fn json(&self) -> &str {

@@ -221,4 +221,9 @@ impl ServerMessage {
             _ => None,
         }
     }
+
+    /// The entity that a `chat` or `sound` comes from.
+    pub(crate) fn speaker_mut(&mut self) -> Option<&mut Id> {
+        if let Self::Chat { id, .. } | Self::Sound { id, .. } = self { Some(id) } else { None }
+    }
 }

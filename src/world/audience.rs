@@ -20,6 +20,8 @@ pub struct Audience(Mutex<Members>);
 struct Members {
     /// By visit.
     sinks: BTreeMap<Id, Arc<dyn Sink>>,
+    /// Those that are signing in, and must be shown their own entity first.
+    expected: BTreeMap<Id, Arc<dyn Sink>>,
     globals: BTreeMap<Id, Picture>,
 }
 
@@ -36,14 +38,35 @@ fn difference(id: Id, (_, was_at, before): Picture, (_, tile, state): &Picture) 
 }
 
 impl Audience {
-    pub fn admit(&self, visit: Id, sink: Arc<dyn Sink>) {
+    pub fn expect(&self, visit: Id, sink: Arc<dyn Sink>) {
+        self.0.lock().expected.insert(visit, sink);
+    }
+
+    /// Does nothing unless the visit is expected.
+    pub fn admit(&self, visit: Id) {
         let mut members = self.0.lock();
+        let Some(sink) = members.expected.remove(&visit) else { return };
         members.globals.iter().for_each(|(id, picture)| sink.deliver(&introduction(*id, picture.clone(), false)));
         members.sinks.insert(visit, sink);
     }
 
     pub fn remove(&self, visit: Id) {
-        self.0.lock().sinks.remove(&visit);
+        let mut members = self.0.lock();
+        members.expected.remove(&visit);
+        members.sinks.remove(&visit);
+    }
+
+    /// Passes on a global entity's chat or sound for one player. It came through the player's zone, so it may be ahead of
+    /// that entity's introduction or behind its farewell.
+    pub fn tell_one(&self, visit: Id, player: Id, notice: &Notice) {
+        self.admit(visit);
+        let (members, mut message) = (self.0.lock(), notice.message.clone());
+        if let Some(speaker) = message.speaker_mut().filter(|speaker| !members.globals.contains_key(speaker)) {
+            *speaker = player;
+        }
+        if let Some(sink) = members.sinks.get(&visit) {
+            sink.deliver(&Notice::new(message, notice.priority));
+        }
     }
 
     pub fn globals(&self) -> BTreeMap<Id, Picture> {

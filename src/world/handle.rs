@@ -41,7 +41,6 @@ pub struct World {
 
 /// A client's stay in the world, from `hello` on. Dropping it leaves the player's entity to linger.
 pub struct Visit {
-    node: Arc<Node>,
     session: Box<dyn Session>,
 }
 
@@ -103,8 +102,8 @@ impl World {
         if current.content != before.content {
             sink.deliver(&ServerMessage::Content(current).into());
         }
-        self.node.audience.admit(session.id(), sink);
-        Ok(Visit { node: self.node.clone(), session })
+        self.node.audience.admit(session.id());
+        Ok(Visit { session })
     }
 
     /// On any problem the old content goes on. With `pulled`, a cluster's other nodes pull their own checkouts too.
@@ -172,11 +171,5 @@ impl Visit {
     pub async fn leave(self) {
         // If the entity has gone already, there is nothing to do.
         let _ = self.session.leave().await;
-    }
-}
-
-impl Drop for Visit {
-    fn drop(&mut self) {
-        self.node.audience.remove(self.session.id());
     }
 }

@@ -26,6 +26,7 @@ mod threads;
 mod undo;
 mod zone;
 
+pub use audience::Audience;
 pub use directory::Directory;
 pub use handle::{Visit, World, ZoneMeters};
 pub use join::{Whereabouts, req_of};

@@ -302,6 +302,10 @@ impl Host for Node {
         self.audience.spread(news);
     }
 
+    fn greeted(&self, visit: Id) {
+        self.audience.admit(visit);
+    }
+
     fn fault(&self, message: &str) {
         self.options.witness.iter().for_each(|witness| witness.fault(message));
     }

@@ -105,6 +105,7 @@ impl Router for SingleNode {
             let (node, _alone) = (&self.0, self.0.join_lock(character.id).await);
             let client = Client { visit: node.next_id(), sink };
             let session = Player { node: node.clone(), id: character.id, client: client.clone() };
+            node.audience.expect(client.visit, client.sink.clone());
             for _ in 0..JOIN_TRIES {
                 let found = node.locate(character.clone()).await?;
                 node.check_entry(found.zone())?;
@@ -189,6 +190,7 @@ impl Session for Player {
 
 impl Drop for Player {
     fn drop(&mut self) {
+        self.node.audience.remove(self.client.visit);
         // The first poll sends it, and nobody waits for its outcome.
         command(&*self.node, self.id, Command::Detach { visit: self.client.visit, linger: true }).now_or_never();
     }

@@ -166,6 +166,7 @@ impl Publishing<'_> {
         client.sink.deliver(&zone);
         viewers.attach(self.board, self.id, client.sink, private, self.zone.state.clock.now(), sensed);
         self.show_painted(None);
+        self.zone.state.host.greeted(client.visit);
     }
 
     /// Tells the entity's client, if it has one, of the painted tiles in view and outside the chunks that it had `before`.
@@ -202,10 +203,11 @@ impl Publishing<'_> {
                 Note::Change(change) => sorted.notices.push((change.1, false)),
                 Note::Own(mut notice) => {
                     // A speaker may have gone since the player's turn, and a client hears nothing of the gone.
-                    if let ServerMessage::Chat { id: speaker, .. } = &mut notice.message
-                        && !board.entries.contains_key(&*speaker)
-                    {
-                        *speaker = id;
+                    if let Some(speaker) = notice.message.speaker_mut() {
+                        match board.entries.get(&*speaker) {
+                            Some(entry) => notice.has_global_speaker = entry.seen.template.global,
+                            None => *speaker = id,
+                        }
                     }
                     sorted.notices.push((*notice, true));
                 }

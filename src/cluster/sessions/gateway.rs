@@ -60,6 +60,7 @@ impl Session for SessionHandle {
 
 impl Drop for SessionHandle {
     fn drop(&mut self) {
+        self.gateway.cx.node.audience.remove(self.visit);
         let mut sessions = self.gateway.sessions.lock();
         sessions.refuse_sent(self.visit, |_| true);
         let stream = sessions.set_stream(self.visit, None);
@@ -76,6 +77,9 @@ impl Gateway {
 
     pub async fn admit(self: &Arc<Self>, role: Role, sink: Arc<dyn Sink>) -> Result<SessionHandle, Refusal> {
         let (gateway, visit) = (self.clone(), self.cx.node.next_id());
+        if matches!(role, Role::Player(_)) {
+            self.cx.node.audience.expect(visit, sink.clone());
+        }
         self.sessions.lock().by_visit.insert(visit, GatewaySession::new(role, sink));
         let handle = SessionHandle { gateway: self.clone(), visit };
         let found = timeout(JOIN_WAIT, self.cx.run(move || gateway.seek(visit, false))).await;

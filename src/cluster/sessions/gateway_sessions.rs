@@ -13,7 +13,7 @@ use crate::{
     cluster::transport::{Body, NodeId, NodeMessage, Role, unavailable},
     model::{ClientMessage, Id, Name, Notice, Refusal, ServerMessage, Sink, Value},
     space::Fanout,
-    world::req_of,
+    world::{Audience, req_of},
 };
 
 /// How many requests may wait for a player's zone to come back. Further ones are refused.
@@ -212,13 +212,18 @@ impl GatewaySessions {
         feed.into_iter().for_each(|feed| self.feeds.entry(feed).or_default().add(visit, session.sink.clone()));
     }
 
-    pub fn tell(&mut self, from: NodeId, to: &[Id], notices: Vec<Notice>) {
+    pub fn tell(&mut self, from: NodeId, to: &[Id], notices: Vec<Notice>, audience: &Audience) {
         let notices: Vec<_> = notices.into_iter().map(Arc::new).collect();
         for id in to {
             if let Some(feed) = self.feeds.get_mut(id) {
                 notices.iter().for_each(|notice| feed.deliver(notice));
-            } else if let Some((_, session)) = self.current(from, *id) {
-                notices.iter().for_each(|notice| session.tell(notice));
+            } else if let Some((visit, session)) = self.current(from, *id) {
+                for notice in &notices {
+                    match notice.has_global_speaker {
+                        true => audience.tell_one(visit, session.entity(*id), notice),
+                        false => session.tell(notice),
+                    }
+                }
             }
         }
     }

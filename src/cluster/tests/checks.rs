@@ -121,10 +121,7 @@ fn invariants(run: &Run) -> Check {
 /// What one socket was told, whatever became of it.
 pub fn protocol(player: &Player, socket: &Socket) -> Check {
     let (id, picture) = (player.character.id, socket.picture.lock());
-    // As the protocol allows: a global entity's `tell` comes by another way than its introduction.
-    let is_allowed = |breach: &&String| breach.starts_with("not in view: Chat") && breach.contains("\"heard\"");
-    let breach = picture.breaches.iter().find(|breach| !is_allowed(breach));
-    require!(breach.is_none(), "{id} was told something out of order: {breach:?}");
+    require!(picture.breaches.is_empty(), "{id} was told something out of order: {}", picture.breaches[0]);
     for (req, (name, _)) in socket.asked.borrow().iter().filter(|(_, (_, own))| *own) {
         let missing =
             picture.answers.get(req).is_some_and(|it| it.as_ref().is_err_and(|it| it.reason == "no_such_target"));

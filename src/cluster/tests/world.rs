@@ -85,6 +85,7 @@ behaviors.mule = {}
 
 [beacon]
 global = true
+behaviors.aware = {}
 behaviors.beacon = {}
 properties.level = { type = "int", default = 0, save = true }
 "#;
@@ -157,7 +158,17 @@ def on_audit(self, sender):
 "#,
     ),
     ("mule", "def perform_drive(self, player, zone):\n    teleport(self, zone, 6, 6)\n"),
-    ("beacon", "def on_prayer(self, sender):\n    self.level += 1\n    tell(sender, 'heard')\n"),
+    (
+        "beacon",
+        r#"
+def on_prayer(self, sender):
+    self.level += 1
+    tell(sender, "heard")
+
+def on_appear(self, other):
+    play("bell", to=other)
+"#,
+    ),
 ];
 
 fn files(version: usize) -> Files {

@@ -54,6 +54,34 @@ fn a_global_is_seen_from_everywhere_through_anyones_travel() {
     assert_eq!([ann, bob].map(|player| sim.seen_by(player).heard("despawn", sky).len()), [1, 1]);
 }
 
+fn with_speaker(template: &str, script: &str) -> Sim {
+    let files = Files::new(&format!("[speaker]\nbehaviors.speaker = {{}}\n{template}"));
+    files.edit("world.toml", "name =", "edition = 2\nname =").with("scripts/speaker.py", script).sim()
+}
+
+#[test]
+fn a_global_is_introduced_before_it_greets_one_who_signs_in() {
+    let script = "def on_appear(self, other):\n    tell(other, 'Welcome')\n    play('bell', to=other)\n";
+    let mut sim = with_speaker("global = true\nbehaviors.aware = { range = 10 }", script);
+    let speaker = sim.spawn("speaker", (5, 6));
+    let ann = sim.sign_in("ann").unwrap();
+    assert_eq!(["appear", "chat", "sound"].map(|kind| sim.seen_by(ann).heard(kind, speaker).len()), [1, 1, 1]);
+    assert_eq!(sim.seen_by(ann).breaches, [""; 0]);
+}
+
+#[test]
+fn the_last_words_and_sounds_of_an_entity_never_follow_its_despawn() {
+    let script = "def perform_poke(self, player):\n tell(player, 'Boom')\n play('bang', to=player)\n self.despawn()\n";
+    for template in ["global = false", "global = true"] {
+        let mut sim = with_speaker(template, script);
+        let (ann, speaker) = (sim.join("ann", (5, 5)), sim.spawn("speaker", (5, 6)));
+        sim.interact(ann, speaker, "poke", json!({})).unwrap();
+        let heard = |kind| sim.seen_by(ann).heard(kind, ann).len() + sim.seen_by(ann).heard(kind, speaker).len();
+        assert_eq!(["chat", "sound", "despawn"].map(heard), [1, 1, 1]);
+        assert_eq!(sim.seen_by(ann).breaches, [""; 0]);
+    }
+}
+
 #[test]
 fn one_seed_gives_one_history() {
     let history = |seed| {
