@@ -25,6 +25,8 @@ pub struct Record {
     /// Until when each player is known to be banned.
     bans: Vec<(Id, Instant)>,
     muted: Vec<Id>,
+    /// Each job that is under way, whom it is for, and when it began.
+    under_way: Vec<(&'static str, Id, Instant)>,
     /// An undo failed, and may have a command on its way still.
     pub undo_in_doubt: bool,
     /// The signs that were made or restored, and have not been deleted since.
@@ -43,7 +45,10 @@ impl Record {
 pub async fn work(run: Rc<Run>, job: &'static str) {
     let player = fastrand::choice(run.players.borrow().iter()).unwrap().character.id;
     let (machine, it) = (fastrand::usize(..MACHINES), run.clone());
+    let entry = (job, player, Instant::now());
+    run.staff.borrow_mut().under_way.push(entry);
     let outcome = run.call(machine, async move |world| attempt(&it, &world, job, player).await).await;
+    run.staff.borrow_mut().under_way.extract_if(.., |other| *other == entry).next();
     log::info!("staff on m{machine} {job}, for {player}: {outcome:?}");
     let is_done = outcome.as_ref().is_some_and(Result::is_ok);
     is_done.then(|| run.count(job));
@@ -58,7 +63,10 @@ async fn attempt(run: &Run, world: &World, job: &str, player: Id) -> Result<(), 
     let save = async || world.save().await.map(|()| sessions.len() == MACHINES && sessions == run.database.sessions());
     match job {
         "ban" => {
-            let ends = Instant::now() + Duration::from_millis(BAN_MS - 10);
+            // An earlier ban that is still under way may be stored later, and so replace this one.
+            let under_way = run.staff.borrow().under_way.clone();
+            let began = under_way.iter().filter(|it| (it.0, it.1) == (job, player)).map(|it| it.2).min().unwrap();
+            let ends = began + Duration::from_millis(BAN_MS - 10);
             world.sanction(player, &Sanction::new(SanctionKind::Ban, "Rude", "gm", world.now(), Some(BAN_MS))?).await?;
             run.staff.borrow_mut().bans.push((player, ends));
         }
